@@ -1,0 +1,1 @@
+"""What the tests share: tools, servers, and ways to run Ansible."""
