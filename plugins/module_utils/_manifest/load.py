@@ -1,0 +1,88 @@
+"""The entry point: a task's `src`, `definition` and `parameters` to checked, normalised objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from .._errors import UpkeepError
+from .documents import Document
+from .files import read_files
+from .kinds import TYPED
+from .limits import Budget
+from .normalise import normalise
+from .parse import parse
+from .plain import plain
+from .shapes import check_shape
+from .templates import process_templates
+
+_MAX_WARNINGS = 20
+
+
+def load_manifests(
+    src: str | None, definition: object, parameters: Mapping[str, object] | None
+) -> tuple[list[Document], list[str]]:
+    """Return the objects in the order written, and warnings for the user."""
+    warnings: list[str] = []
+    budget = Budget()
+    written: list[Document] = []
+    if src is not None:
+        written += _objects(src, _file_values(src, warnings), budget)
+    if definition is not None:
+        written += _objects("definition", _definition_values(definition, warnings), budget)
+    processed = process_templates(written, parameters or {}, budget, warnings)
+    documents = [item for document in processed for item in _flatten(*document)]
+    for document in documents:
+        normalise(document, warnings)
+    if len(warnings) > _MAX_WARNINGS:
+        warnings[_MAX_WARNINGS:] = [f"The manifests gave {len(warnings) - _MAX_WARNINGS} more warnings."]
+    return documents, warnings
+
+
+def _file_values(src: str, warnings: list[str]) -> Iterator[tuple[str, object]]:
+    for path, text in read_files(src, warnings):
+        yield from parse(text, path, warnings)
+
+
+def _definition_values(definition: object, warnings: list[str]) -> Iterator[tuple[str, object]]:
+    data = plain(definition, "definition", Budget())
+    for source, part in _numbered("definition", data) if isinstance(data, list) else [("definition", data)]:
+        if isinstance(part, str):
+            yield from parse(part, source, warnings)
+        else:
+            yield source, part
+
+
+def _objects(name: str, values: Iterable[tuple[str, object]], budget: Budget) -> list[Document]:
+    documents = [item for source, value in values for item in _flatten(source, plain(value, source, budget))]
+    if not documents:
+        raise UpkeepError(f"{name} holds no objects.")
+    return documents
+
+
+def _flatten(source: str, value: Any) -> Iterator[Document]:
+    if value in (None, {}):
+        return
+    if isinstance(value, list):
+        for place, item in _numbered(source, value):
+            yield from _flatten(place, item)
+        return
+    if isinstance(value, str):
+        raise UpkeepError(f"{source} is plain text, not an object with apiVersion and kind. A file's path goes in src.")
+    check_shape(value, TYPED, source)
+    if value["kind"] == "List" or (value["kind"].endswith("List") and "items" in value):
+        yield from _flatten(source, _list_items(value, source))
+    else:
+        yield Document(source, value)
+
+
+def _list_items(body: dict[str, Any], source: str) -> list[Any]:
+    check_shape(body, {"items": list}, f"{source}: {body['kind']}")
+    # In the API's own lists, such as a DaemonSetList, the items do not repeat their type.
+    kind = body["kind"].removesuffix("List")
+    implied = {"apiVersion": body["apiVersion"], "kind": kind} if kind else {}
+    return [{**implied, **item} if isinstance(item, dict) else item for item in body.get("items", [])]
+
+
+def _numbered(source: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+    return ((f"{source}, item {number}", item) for number, item in enumerate(items, 1))

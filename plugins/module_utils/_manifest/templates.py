@@ -1,0 +1,161 @@
+"""OpenShift Templates to their objects, as `oc process --local` gives them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._errors import UpkeepError
+from .documents import Document
+from .kinds import TEXTS, TYPED
+from .limits import Budget
+from .plain import plain
+from .shapes import Required, check_shape
+
+_TEXT_REFERENCE = re.compile(r"\$\{([a-zA-Z0-9_]+)\}")
+_JSON_REFERENCE = re.compile(r"\$\{\{([a-zA-Z0-9_]+)\}\}")
+_TEMPLATE = {
+    "objects": Required([{**TYPED, "metadata": dict}]),
+    "labels": TEXTS,
+    "parameters": [{"name": Required(str), "value": str, "generate": str, "required": bool}],
+}
+# Kinds that old Templates give as plain `v1`, by the part of their API group before ".openshift.io".
+_LEGACY_KINDS = {
+    "apps": ("DeploymentConfig",),
+    "authorization": ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "RoleBindingRestriction"),
+    "build": ("Build", "BuildConfig"),
+    "image": ("Image", "ImageStream", "ImageStreamImport", "ImageStreamMapping", "ImageStreamTag"),
+    "network": ("ClusterNetwork", "EgressNetworkPolicy", "HostSubnet", "NetNamespace"),
+    "oauth": ("OAuthAccessToken", "OAuthAuthorizeToken", "OAuthClient", "OAuthClientAuthorization"),
+    "project": ("Project", "ProjectRequest"),
+    "quota": ("ClusterResourceQuota",),
+    "route": ("Route",),
+    "security": ("SecurityContextConstraints",),
+    "template": ("Template",),
+    "user": ("Group", "Identity", "User", "UserIdentityMapping"),
+}
+_GROUPED_VERSIONS = {kind: f"{group}.openshift.io/v1" for group, kinds in _LEGACY_KINDS.items() for kind in kinds}
+
+
+def process_templates(
+    documents: list[Document], parameters: Mapping[str, object], budget: Budget, warnings: list[str]
+) -> list[Document]:
+    """Replace each Template by its objects. Every Template takes those of the parameters that it declares."""
+    templates = [document for document in documents if _is_template(document.body)]
+    for template in templates:
+        check_shape(template.body, _TEMPLATE, f"{template.source}: Template")
+    given = {str(name): _parameter_text(name, value, budget) for name, value in parameters.items()}
+    _check_declared(given, templates)
+    used: set[str] = set()
+    processed = []
+    for document in documents:
+        if _is_template(document.body):
+            substitution = _Substitution(_values(document, given), document.source, budget, used)
+            processed += _objects(document, substitution, warnings)
+        else:
+            processed.append(document)
+    if unused := sorted(given.keys() - used):
+        warnings.append(f"parameters: no object of a Template refers to {', '.join(unused)}.")
+    return processed
+
+
+def _is_template(body: dict[str, Any]) -> bool:
+    return body["kind"] == "Template" and body["apiVersion"] in ("v1", "template.openshift.io/v1")
+
+
+def _parameter_text(name: str, value: object, budget: Budget) -> str:
+    if value is None:
+        raise UpkeepError(f'parameters: {name} has no value. Leave it out for its default, or give "".')
+    if isinstance(value, float):
+        raise UpkeepError(f"parameters: put the value of {name} in quotes. Without them, YAML reads 3.10 as 3.1.")
+    data = plain(value, f"parameters: {name}", budget)
+    return data if isinstance(data, str) else json.dumps(data, sort_keys=True, ensure_ascii=False)
+
+
+def _check_declared(given: dict[str, str], templates: list[Document]) -> None:
+    if given and not templates:
+        raise UpkeepError("parameters were given, but the manifests hold no OpenShift Template.")
+    declared = {parameter["name"] for template in templates for parameter in template.body.get("parameters", [])}
+    if unknown := sorted(given.keys() - declared):
+        raise UpkeepError(
+            f"{'; '.join(template.source for template in templates)}: unknown Template parameter "
+            f"{', '.join(unknown)}. Declared: {', '.join(sorted(declared)) or 'none'}."
+        )
+
+
+def _values(template: Document, given: dict[str, str]) -> dict[str, str]:
+    values = {}
+    problems = []
+    for parameter in template.body.get("parameters", []):
+        name = parameter["name"]
+        values[name] = given.get(name, parameter.get("value", ""))
+        # As in oc, an empty value that the user gave turns generation off.
+        if not values[name] and parameter.get("generate") and name not in given:
+            problems.append(f"{name} (a generated value would differ on every run)")
+        elif not values[name] and parameter.get("required"):
+            problems.append(f"{name} (required)")
+    if problems:
+        raise UpkeepError(f"{template.source}: the Template needs a value in parameters for {', '.join(problems)}.")
+    return values
+
+
+def _objects(template: Document, substitution: _Substitution, warnings: list[str]) -> list[Document]:
+    labels = {substitution.text(k): substitution.text(v) for k, v in template.body.get("labels", {}).items()}
+    objects = []
+    for number, written in enumerate(template.body["objects"], 1):
+        source = f"{template.source}, object {number}"
+        namespace = written.get("metadata", {}).get("namespace")
+        if namespace and not _TEXT_REFERENCE.search(str(namespace)):
+            del written["metadata"]["namespace"]
+            warnings.append(f"{source}: its namespace is ignored, as by oc, because it holds no Template parameter.")
+        body = substitution.apply(written)
+        check_shape(body, {**TYPED, "metadata": {"labels": TEXTS}}, source)
+        if labels:
+            substitution.budget.spend(source, 2 * len(labels))
+            body.setdefault("metadata", {}).setdefault("labels", {}).update(labels)
+        if body["apiVersion"] == "v1":
+            body["apiVersion"] = _GROUPED_VERSIONS.get(body["kind"], "v1")
+        objects.append(Document(source, body))
+    return objects
+
+
+class _Substitution:
+    """Fills in references to declared parameters. Others stay, since they may be a shell's."""
+
+    def __init__(self, values: dict[str, str], source: str, budget: Budget, used: set[str]) -> None:
+        self.budget = budget
+        self._values = values
+        self._source = source
+        self._used = used
+
+    def apply(self, value: Any, depth: int = 0) -> Any:
+        if isinstance(value, dict):
+            pairs = ((self.text(key), self.apply(item, depth + 1)) for key, item in value.items())
+            return {key: item for key, item in pairs if item is not None}
+        if isinstance(value, list):
+            return [self.apply(item, depth + 1) for item in value]
+        if not isinstance(value, str):
+            return value
+        whole = _JSON_REFERENCE.fullmatch(value)
+        return self._json(self._value(whole), depth) if whole else self.text(value)
+
+    def text(self, text: str) -> str:
+        whole = _JSON_REFERENCE.fullmatch(text)
+        return self._value(whole) if whole else _TEXT_REFERENCE.sub(self._value, text)
+
+    def _value(self, reference: re.Match[str]) -> str:
+        value = self._values.get(reference[1], reference[0])
+        self._used.add(reference[1])
+        self.budget.spend(self._source, 1, len(value))
+        return value
+
+    def _json(self, text: str, depth: int) -> Any:
+        """A value that is not JSON stays text."""
+        Budget().spend(self._source, sum(map(text.count, ",[{")))
+        try:
+            data = json.loads(text, parse_constant=int)  # int() refuses NaN and Infinity, which are not JSON.
+        except (ValueError, RecursionError):
+            return text
+        return plain(data, self._source, self.budget, depth)
