@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  kubeconfig:
+    description:
+      - The path of a kubeconfig file, or its content as a dictionary. Also read from E(K8S_AUTH_KUBECONFIG).
+      - Without it, the pod's service account is used where there is one, and else E(KUBECONFIG) or C(~/.kube/config).
+    type: raw
+  context:
+    description: The kubeconfig's context to use. Also read from E(K8S_AUTH_CONTEXT).
+    type: str
+  host:
+    description: The API server's URL. Also read from E(K8S_AUTH_HOST).
+    type: str
+  api_key:
+    description: A bearer token. Also read from E(K8S_AUTH_API_KEY).
+    type: str
+  username:
+    description: The user for basic authentication. Also read from E(K8S_AUTH_USERNAME).
+    type: str
+  password:
+    description: The password for basic authentication. Also read from E(K8S_AUTH_PASSWORD).
+    type: str
+  validate_certs:
+    description:
+      - Whether to verify the API server's certificate.
+      - Also read from E(K8S_AUTH_VALIDATE_CERTS) or E(K8S_AUTH_VERIFY_SSL).
+    type: bool
+    aliases: [verify_ssl]
+  ca_cert:
+    description: The CA certificate's file. Also read from E(K8S_AUTH_CA_CERT) or E(K8S_AUTH_SSL_CA_CERT).
+    type: path
+    aliases: [ssl_ca_cert]
+  client_cert:
+    description: The client certificate's file. Also read from E(K8S_AUTH_CLIENT_CERT) or E(K8S_AUTH_CERT_FILE).
+    type: path
+    aliases: [cert_file]
+  client_key:
+    description: The client key's file. Also read from E(K8S_AUTH_CLIENT_KEY) or E(K8S_AUTH_KEY_FILE).
+    type: path
+    aliases: [key_file]
+  proxy:
+    description: The URL of an HTTP proxy. Also read from E(K8S_AUTH_PROXY), and else from E(HTTPS_PROXY).
+    type: str
+  no_proxy:
+    description:
+      - Hosts, domains and networks that are reached without the proxy, separated by commas.
+      - Also read from E(K8S_AUTH_NO_PROXY), and else from E(NO_PROXY).
+    type: str
+  proxy_headers:
+    description: Headers for the proxy.
+    type: dict
+    suboptions:
+      proxy_basic_auth:
+        description:
+          - C(user:password) for the C(Proxy-Authorization) header.
+          - Also read from E(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
+        type: str
+      basic_auth:
+        description:
+          - C(user:password) for the C(Authorization) header.
+          - Also read from E(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
+        type: str
+      user_agent:
+        description: The C(User-Agent) header. Also read from E(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
+        type: str
+  persist_config:
+    description:
+      - Whether a refreshed token is saved to the kubeconfig file. By default it is not.
+      - Also read from E(K8S_AUTH_PERSIST_CONFIG).
+    type: bool
+  impersonate_user:
+    description: The user to act as. Also read from E(K8S_AUTH_IMPERSONATE_USER).
+    type: str
+  impersonate_groups:
+    description: The groups to act as. Also read from E(K8S_AUTH_IMPERSONATE_GROUPS), separated by commas.
+    type: list
+    elements: str
+requirements:
+  - kubernetes >= 35
+"""

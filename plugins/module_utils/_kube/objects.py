@@ -1,0 +1,98 @@
+"""Naming and reading API objects, which are plain dictionaries."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+FIELD_MANAGER = "upkeep.cluster"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_SET_BY_SERVER = ("creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid")
+
+
+class Ref(NamedTuple):
+    api_version: str
+    kind: str
+    name: str
+    namespace: str | None = None
+
+    @classmethod
+    def of(cls, obj: Json) -> Ref:
+        return cls(obj["apiVersion"], obj["kind"], obj["metadata"]["name"], obj["metadata"].get("namespace"))
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+def dig(obj: Any, *path: str) -> Any:
+    """The value at a path of keys, or None."""
+    for key in path:
+        if not isinstance(obj, dict):
+            return None
+        obj = obj.get(key)
+    return obj
+
+
+def annotation(obj: Json | None, name: str) -> str | None:
+    value: str | None = dig(obj, "metadata", "annotations", name)
+    return value
+
+
+def controller_of(obj: Json) -> Json | None:
+    return next((owner for owner in dig(obj, "metadata", "ownerReferences") or () if owner.get("controller")), None)
+
+
+def content(obj: Json) -> Json:
+    """A copy without what the server keeps for itself, fit to be created again."""
+    metadata = {key: value for key, value in obj["metadata"].items() if key not in _SET_BY_SERVER}
+    return copy.deepcopy({**{key: value for key, value in obj.items() if key != "status"}, "metadata": metadata})
+
+
+def merge_patch(target: Any, patch: Any) -> Any:
+    """What a JSON merge patch (RFC 7386) makes of a value. Neither argument is changed."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
+def selector_text(selector: Json) -> str:
+    """A LabelSelector as the `labelSelector` of a query."""
+    terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
+    forms = {
+        "In": "{key} in ({values})",
+        "NotIn": "{key} notin ({values})",
+        "Exists": "{key}",
+        "DoesNotExist": "!{key}",
+    }
+    for term in selector.get("matchExpressions") or ():
+        terms.append(forms[term["operator"]].format(key=term["key"], values=",".join(term.get("values") or ())))
+    return ",".join(terms)
+
+
+def requirement_holds(term: Json, labels: Mapping[str, str]) -> bool:
+    """One entry of `matchExpressions`, in a label selector or a node selector."""
+    value, values, operator = labels.get(term["key"]), term.get("values") or (), term["operator"]
+    if operator in ("Gt", "Lt"):
+        try:
+            difference = int(value or "") - int(values[0])
+        except ValueError:
+            return False
+        return difference > 0 if operator == "Gt" else difference < 0
+    if operator in ("In", "NotIn"):
+        return (value in values) == (operator == "In")
+    return (value is not None) == (operator == "Exists")
+
+
+def selects(selector: Json, labels: Mapping[str, str]) -> bool:
+    return (selector.get("matchLabels") or {}).items() <= labels.items() and all(
+        requirement_holds(term, labels) for term in selector.get("matchExpressions") or ()
+    )

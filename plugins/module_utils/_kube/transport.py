@@ -1,0 +1,144 @@
+"""HTTP to the API server: time-outs, retries and errors."""
+
+from __future__ import annotations
+
+import json
+import re
+import ssl
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from .._errors import UpkeepError
+from . import auth
+from .credentials import Credentials
+from .objects import Json
+
+try:
+    from urllib3 import Timeout
+    from urllib3.exceptions import HTTPError
+except ImportError:
+    pass  # Credentials names the missing library
+
+OUTAGE_SECONDS = 120.0
+_FIRST_CONTACT_SECONDS = 3.0
+_SERVER_ERROR_SECONDS = 5.0
+_WARM_UP_SECONDS = 20.0  # a server that has just started denies requests until it has loaded its roles
+_CONNECT_SECONDS = 10.0
+_READ_SECONDS = 70.0  # the server gives up on a request after 60
+_BUSY = (429, 502, 503, 504)
+
+
+class ApiError(UpkeepError):
+    """The server refused a request. Status 0 means that it gave no answer."""
+
+    def __init__(self, status: int, detail: str, doing: str) -> None:
+        super().__init__(f"Cannot {doing}: {detail}")
+        self.status = status
+        self.detail = detail
+
+
+class Transport:
+    def __init__(self, params: Mapping[str, Any], environment: Mapping[str, str]) -> None:
+        options = auth.resolve(params, environment)
+        self._log_in = lambda: Credentials(options, environment)
+        self._credentials = self._log_in()
+        self._answered = False
+        self._last_outage = float("-inf")
+        self.patience = OUTAGE_SECONDS
+        self.on_warning: Callable[[str], None] = lambda text: None
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Json | None = None,
+        body: Any = None,
+        content_type: str = "application/json",
+        doing: str = "",
+        patience: float | None = None,
+        stream: bool = False,
+    ) -> Any:
+        """Returns the response. Passing faults are retried for `patience` seconds, so a write may arrive twice."""
+        parameters = urlencode({key: value for key, value in (query or {}).items() if value is not None})
+        url = f"{path}?{parameters}" if parameters else path
+        payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+        started, delay, logged_in_again = time.monotonic(), 0.1, False
+        while True:
+            try:
+                response = self._attempt(method, url, payload, content_type, stream)
+            except HTTPError as error:
+                status, detail = 0, f"no answer from the API server at {self._credentials.host} ({_cause(error)})"
+                hopeless = any(isinstance(part, ssl.SSLCertVerificationError) for part in error.args)
+                limit, pause = (0 if hopeless else self._patience_with(0)), delay
+            else:
+                if response.status < 300:
+                    return response
+                status, detail = response.status, _refusal(response)
+                if status == 401 and not logged_in_again:
+                    self._credentials, logged_in_again = self._log_in(), True
+                    continue
+                retry_after = response.headers.get("Retry-After", "")
+                limit, pause = self._patience_with(status), float(retry_after) if retry_after.isdigit() else delay
+            if time.monotonic() - started + pause > (limit if patience is None else min(limit, patience)):
+                raise ApiError(status, detail, doing or f"{method} {path}")
+            time.sleep(pause)
+            delay = min(delay * 2, 2.0)
+
+    def lines(self, response: Any) -> Iterator[bytes]:
+        """The lines of a streamed response. A broken connection ends them."""
+        try:
+            yield from (line for line in response if line.endswith(b"\n"))
+        except (HTTPError, OSError):
+            self._last_outage = time.monotonic()
+        finally:
+            response.close()
+
+    def _attempt(self, method: str, url: str, payload: bytes | None, content_type: str, stream: bool) -> Any:
+        headers = self._credentials.headers()
+        headers["Accept"] = "application/json, */*"
+        if not stream:
+            headers["Accept-Encoding"] = "gzip"
+        if payload is not None:
+            headers["Content-Type"] = content_type
+        response = self._credentials.pool.urlopen(
+            method,
+            self._credentials.host + url,
+            body=payload,
+            headers=headers,
+            retries=False,
+            redirect=False,
+            preload_content=not stream,
+            timeout=Timeout(connect=_CONNECT_SECONDS, read=_READ_SECONDS),
+        )
+        self._answered = True
+        for header in response.headers.getlist("Warning"):
+            self.on_warning(re.sub(r'^\d+ \S+ "|"$|\\(?=")', "", header))
+        return response
+
+    def _patience_with(self, status: int) -> float:
+        if status in (0, 502, 503):
+            self._last_outage = time.monotonic()
+        if status == 0:
+            return self.patience if self._answered else _FIRST_CONTACT_SECONDS
+        if status in _BUSY:
+            return self.patience
+        if status in (401, 403) and time.monotonic() - self._last_outage < _WARM_UP_SECONDS:
+            return _WARM_UP_SECONDS
+        return _SERVER_ERROR_SECONDS if status == 500 else 0
+
+
+def _cause(error: Exception) -> str:
+    return re.sub(r"^.*?(?:>|\)): ", "", str(error))
+
+
+def _refusal(response: Any) -> str:
+    try:
+        message = str(json.loads(response.data)["message"])
+    except (ValueError, KeyError, TypeError):
+        message = response.data.decode(errors="replace").strip()[:300] or response.reason
+    if response.status == 401:
+        return f"the API server did not accept the credentials ({message})"
+    return message

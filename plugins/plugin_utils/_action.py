@@ -1,0 +1,80 @@
+"""Bases for action plugins that do their work on the controller."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.parameters import remove_values
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._errors import UpkeepError
+from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ..module_utils._kube.client import Client
+
+
+def plain(value: Any) -> Any:
+    """Task arguments as built-in types. Ansible's are tagged subclasses, and a vaulted value is no string at all."""
+    return json.loads(json.dumps(value, default=str))
+
+
+class ControllerAction(ActionBase):  # type: ignore[misc]
+    """Validates the arguments, calls `execute`, and turns an UpkeepError into a failed task."""
+
+    argument_spec: ClassVar[dict[str, Any]] = {}
+    # Further arguments of ArgumentSpecValidator, such as `mutually_exclusive`.
+    argument_rules: ClassVar[dict[str, Any]] = {}
+    _requires_connection = False
+
+    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        self._warnings: dict[str, None] = {}
+        try:
+            self.params = self._validated()
+            result = {"changed": False, **self.execute(self.params, task_vars or {})}
+        except UpkeepError as error:
+            result = {"changed": False, **error.fields, "failed": True, "msg": error.message}
+        if self._warnings:
+            result["warnings"] = [*result.get("warnings", ()), *self._warnings]
+        return result
+
+    def warn(self, text: str) -> None:
+        self._warnings[text] = None
+
+    def progress(self, line: str) -> None:
+        if not self._task.no_log:
+            Display().display(line)
+
+    def task_environment(self) -> dict[str, str]:
+        """The process's variables with the task's `environment`, which never reaches os.environ."""
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        return {**os.environ, **{name: str(value) for name, value in environment.items()}}
+
+    def _spec(self) -> dict[str, Any]:
+        return self.argument_spec
+
+    def _validated(self) -> dict[str, Any]:
+        validation = ArgumentSpecValidator(self._spec(), **self.argument_rules).validate(plain(self._task.args))
+        if validation.error_messages:
+            raise UpkeepError(remove_values("; ".join(validation.error_messages), validation._no_log_values))
+        params: dict[str, Any] = validation.validated_parameters
+        return params
+
+
+class ClusterAction(ControllerAction):
+    """Also takes the auth options, and connects on first use of `client`."""
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.params, self.task_environment())
+
+    def _spec(self) -> dict[str, Any]:
+        return {**AUTH_ARGUMENT_SPEC, **self.argument_spec}
