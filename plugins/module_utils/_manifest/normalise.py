@@ -28,6 +28,7 @@ _RECORDED_ANNOTATIONS = (
     "deployment.kubernetes.io/revision",
 )
 _API_VERSION = re.compile(r"(?:[a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*")
+_KIND = re.compile(r"[A-Za-z][-A-Za-z0-9]*")
 _NAMESPACE = re.compile(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?")
 
 
@@ -60,6 +61,8 @@ def _check_identity(body: dict[str, Any], source: str) -> None:
         raise UpkeepError(f"{source} is input for Kustomize. Pass the output of `kubectl kustomize` instead.")
     if not _API_VERSION.fullmatch(body["apiVersion"]):
         raise UpkeepError(f"{source}: apiVersion must look like v1 or apps/v1.")
+    if not _KIND.fullmatch(body["kind"]):
+        raise UpkeepError(f"{source}: kind must be one word in ASCII, such as DaemonSet.")
     check_shape(body, OBJECT, f"{source}: {body['kind']}")
     metadata = body["metadata"]
     if metadata["name"] in (".", "..") or re.search("[/%]", metadata["name"]):

@@ -6,7 +6,6 @@ import json
 import math
 import re
 import struct
-from decimal import Decimal
 
 Scalar = str | int | float | bool | None
 
@@ -30,6 +29,8 @@ def resolve(text: str) -> Scalar:
     if text[0] not in "+-0123456789" and not _BARE_FRACTION.fullmatch(text):
         return text
     digits = text.replace("_", "")
+    if digits.startswith(("0b-", "0b+")) and _INTEGER.fullmatch(signed := f"{digits[2]}0b{digits[3:]}"):
+        digits = signed
     if match := _INTEGER.fullmatch(digits):
         integer = int(digits, 8 if match["octal"] else 0)
         if integer in INT64 or (0 < integer < 2**64 and digits[0] != "+"):
@@ -53,7 +54,7 @@ def _float32_text(number: float) -> str:
         return {"inf": ".inf", "-inf": "-.inf", "nan": ".nan"}[str(single)]
     candidates = (f"{single:.{digits}e}" for digits in range(9))
     shortest = next(text for text in candidates if _to_float32(float(text)) == single)
-    return f"{Decimal(shortest):f}" if -4 <= Decimal(shortest).adjusted() < 6 else shortest
+    return str(float(shortest)).removesuffix(".0") if -4 <= int(shortest.partition("e")[2]) < 6 else shortest
 
 
 def _to_float32(number: float) -> float:

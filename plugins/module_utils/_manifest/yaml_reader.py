@@ -6,6 +6,7 @@ Messages give a line and never the text on it, which may be a Secret's.
 from __future__ import annotations
 
 import base64
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -27,6 +28,8 @@ _TAGGED_TYPES: dict[str, tuple[type, ...]] = {
     _TAG_PREFIX + "bool": (bool,),
     _TAG_PREFIX + "null": (type(None),),
 }
+_HINTS = {"\t": "Indent with spaces, not tabs.", "`": "Remove Markdown fences, and quote text that starts with `."}
+_RETYPE = "replace it by an ordinary one."
 
 
 def read_yaml(text: str, source: str, warnings: list[str]) -> list[tuple[int, object]]:
@@ -45,14 +48,16 @@ def _syntax_message(error: Any, text: str, source: str) -> str:
     message = f"{source}, line {mark.line + 1}, column {mark.column + 1}: not valid YAML: {error.problem}"
     if start and start.line != mark.line:
         message += f" ({error.context} that starts on line {start.line + 1})"
-    if text[mark.index : mark.index + 1] == "\t":
-        return f"{message}. Indent with spaces, not tabs."
+    if hint := _HINTS.get(text[mark.index : mark.index + 1]):
+        return f"{message}. {hint}"
+    if (space := text.rfind("\xa0", 0, mark.index)) >= 0 and (above := text.count("\n", space, mark.index)) <= 1:
+        return f"{message}. Line {mark.line + 1 - above} has a no-break space: {_RETYPE}"
     return f"{message}."
 
 
 class _Reader:
     def __init__(self, text: str, source: str, warnings: list[str]) -> None:
-        self._next_event = SafeLoader(text).get_event
+        self._next_event: Callable[[], Any] = SafeLoader(text).get_event
         self._source = source
         self._warnings = warnings
         self._budget = Budget()
@@ -61,9 +66,10 @@ class _Reader:
     def documents(self) -> list[tuple[int, object]]:
         found = []
         while not isinstance(event := self._next_event(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.NodeEvent):
+            if isinstance(event, yaml.DocumentStartEvent):
                 self._anchors.clear()
-                found.append((event.start_mark.line + 1, self._value(event, 0)))
+                root = self._next_event()
+                found.append((root.start_mark.line + 1, self._value(root, 0)))
         return found
 
     def _value(self, event: Any, depth: int) -> object:
@@ -124,6 +130,8 @@ class _Reader:
 
     def _key(self, event: Any, depth: int) -> str:
         key = self._value(event, depth)
+        if isinstance(key, str) and key.startswith("\xa0") and not getattr(event, "style", None):
+            raise self._error(event, f"the indent has a no-break space: {_RETYPE}")
         if isinstance(key, str | int | float):
             return key_text(key)
         hint = " Manifests are not templated: render {{ }} first, or quote it." if isinstance(key, dict) else ""
