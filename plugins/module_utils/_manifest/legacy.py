@@ -7,17 +7,17 @@ from typing import Any
 _RBAC = "rbac.authorization.k8s.io"
 
 
-def convert(body: dict[str, Any]) -> str | None:
+def convert(body: dict[str, Any], identity_only: bool) -> str | None:
     """Convert in place, and return a note for the user if there was anything to convert."""
     old, kind = body["apiVersion"], body["kind"]
     remark = ""
     if kind == "DaemonSet" and old in ("extensions/v1beta1", "apps/v1beta2"):
         body["apiVersion"] = "apps/v1"
-        if old == "extensions/v1beta1":
+        if old == "extensions/v1beta1" and not identity_only:
             remark = _keep_extensions_defaults(body)
     elif old in (f"{_RBAC}/v1beta1", f"{_RBAC}/v1alpha1"):
         body["apiVersion"] = f"{_RBAC}/v1"
-        if old.endswith("alpha1"):
+        if old.endswith("alpha1") and not identity_only:
             _convert_alpha_subjects(body.get("subjects", []))
     else:
         return None

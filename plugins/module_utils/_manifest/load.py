@@ -20,9 +20,12 @@ _MAX_WARNINGS = 20
 
 
 def load_manifests(
-    src: str | None, definition: object, parameters: Mapping[str, object] | None
+    src: str | None, definition: object, parameters: Mapping[str, object] | None, *, identity_only: bool = False
 ) -> tuple[list[Document], list[str]]:
-    """Return the objects in the order written, and warnings for the user."""
+    """Return the objects in the order written, and warnings for the user.
+
+    With `identity_only`, which suits removal, an object needs no more than its type and name.
+    """
     warnings: list[str] = []
     budget = Budget()
     written: list[Document] = []
@@ -33,7 +36,7 @@ def load_manifests(
     processed = process_templates(written, parameters or {}, budget, warnings)
     documents = [item for document in processed for item in _flatten(*document)]
     for document in documents:
-        normalise(document, warnings)
+        normalise(document, warnings, identity_only)
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [f"The manifests gave {len(warnings) - _MAX_WARNINGS} more warnings."]
     return documents, warnings

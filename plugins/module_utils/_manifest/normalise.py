@@ -32,11 +32,18 @@ _KIND = re.compile(r"[A-Za-z][-A-Za-z0-9]*")
 _NAMESPACE = re.compile(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?")
 
 
-def normalise(document: Document, warnings: list[str]) -> None:
+def normalise(document: Document, warnings: list[str], identity_only: bool) -> None:
     """Check the document's body, and change it in place."""
     source, body = document
     _check_identity(body, source)
     where = f"{source}: {body['kind']} {body['metadata']['name']}"
+    if not identity_only:
+        _normalise_content(body, where)
+    if note := convert(body, identity_only):
+        warnings.append(f"{where}: {note}")
+
+
+def _normalise_content(body: dict[str, Any], where: str) -> None:
     kind = group_kind(body)
     holds_data = kind in (("", "ConfigMap"), ("", "Secret"))
     if holds_data:
@@ -51,8 +58,6 @@ def normalise(document: Document, warnings: list[str]) -> None:
     # Server-side apply tells ports apart by number and protocol, and older servers do not default the latter.
     for port in _ports(body):
         port["protocol"] = port.get("protocol") or "TCP"
-    if note := convert(body):
-        warnings.append(f"{where}: {note}")
 
 
 def _check_identity(body: dict[str, Any], source: str) -> None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from manifest_helpers import core, daemonset, load, load_one, refusal
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
+from ansible_collections.upkeep.cluster.plugins.module_utils._manifest.load import load_manifests
 
 RBAC = "rbac.authorization.k8s.io"
 
@@ -88,6 +89,13 @@ def test_an_exported_object_equals_its_manifest():
     }
     exported["spec"]["template"]["metadata"].update(creationTimestamp=None, annotations={"upkeep.cluster/a": "x"})
     assert load_one(exported) == clean
+
+
+def test_removal_needs_only_type_and_name():
+    bare = core("DaemonSet", apiVersion="extensions/v1beta1")
+    (document,), _ = load_manifests(None, bare, None, identity_only=True)
+    assert document.body == {**bare, "apiVersion": "apps/v1"}
+    assert refusal(bare) == "definition: DaemonSet a: spec is missing."
 
 
 def test_string_data_wins_over_data_and_base64_is_canonical():
