@@ -2,5 +2,10 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   api:
+    - _report_event
+    - _report_write
     - k8s_daemonset_info
     - k8s_daemonset_rollout
+    - _template_service_broker
+    - _local_volume
+    - _daemonsets

@@ -1,0 +1,14 @@
+---
+# Private: the last play of every playbook. The first host that is left runs it, because --limit can exclude localhost.
+- name: Report
+  hosts: all:localhost
+  gather_facts: false
+  serial: 1
+  tasks:
+    - name: Report, unless a later playbook will
+      ansible.builtin.include_role:
+        name: upkeep.cluster.report
+      when: not __report_later | default(false)
+
+    - name: Leave the other hosts out
+      ansible.builtin.meta: end_play

@@ -1,0 +1,58 @@
+"""Puts a run's events and two snapshots of the cluster together into the report."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import datetime, timezone
+from typing import Literal
+
+from .events import Event, Run, Snapshot
+from .grid import build_grid
+from .model import FORMAT_VERSION, Node, Report
+from .timeline import CUT_SHORT, LOST, Timeline
+
+# When the report is written: as the playbook's last play, from a rescue, or as Ansible exits without either.
+Moment = Literal["end", "failure", "exit"]
+
+
+def assemble(
+    run: Run,
+    events: list[Event],
+    before: Snapshot,
+    after: Snapshot,
+    *,
+    now: float,
+    moment: Moment,
+    lost_hosts: Collection[str] = (),
+) -> Report:
+    timeline = Timeline(run.started, events)
+    timeline.lose(lost_hosts, now, LOST)
+    outcome = "failed" if timeline.failures else "interrupted" if moment == "exit" else "succeeded"
+    if moment == "exit":
+        timeline.lose(timeline.busy_hosts, now, CUT_SHORT)
+    timeline.close(now, "done" if moment == "end" else "unfinished")
+    return {
+        "format_version": FORMAT_VERSION,
+        "playbook": run.playbook,
+        "check_mode": run.check_mode,
+        "outcome": outcome,
+        "started": datetime.fromtimestamp(run.started, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "seconds": round(now - run.started, 1),
+        "cluster_error": after.error,
+        "api_server": {"before": before.api_server, "after": after.api_server},
+        "nodes": _nodes(before, after),
+        "hosts": timeline.hosts,
+        "daemonsets": build_grid(events, before, after, check_mode=run.check_mode),
+        "failures": timeline.failures,
+    }
+
+
+def _nodes(before: Snapshot, after: Snapshot) -> list[Node]:
+    return [
+        {
+            "name": name,
+            "ready": after.ready.get(name),
+            "kubelet": {"before": before.kubelets.get(name), "after": after.kubelets.get(name)},
+        }
+        for name in sorted({*before.kubelets, *after.kubelets})
+    ]

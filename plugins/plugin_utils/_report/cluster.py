@@ -1,0 +1,55 @@
+"""Reads what the report says of the cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...module_utils._errors import UpkeepError
+from ...module_utils._kube.client import ApiError, Client
+from ...module_utils._kube.objects import Json, dig
+from .events import Snapshot
+
+# A report is often written because the API is down, and should not keep the operator waiting for it.
+PATIENCE_SECONDS = 10.0
+
+
+def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_pods: bool) -> Snapshot:
+    """As much as can be read, and the reason why the rest could not."""
+    snapshot = Snapshot()
+    try:
+        client = connect()
+        client.transport.patience = PATIENCE_SECONDS
+        version = client.request("GET", "/version", doing="read the cluster's version")
+        snapshot = replace(snapshot, api_server=version["gitVersion"])
+        nodes = _nodes(client)
+        snapshot = replace(
+            snapshot,
+            kubelets={name: kubelet for name, kubelet, _ in nodes if kubelet},
+            ready={name: ready for name, _, ready in nodes},
+        )
+        snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
+        return snapshot
+    except UpkeepError as error:
+        return replace(snapshot, error=error.message)
+
+
+def _nodes(client: Client) -> list[tuple[str, str | None, bool]]:
+    try:
+        return client.snapshot("v1", "Node", None, {}, _node)[0]
+    except ApiError as error:
+        # A user with rights in one namespace can still get its DaemonSets reported.
+        if error.status == 403:
+            return []
+        raise
+
+
+def _node(node: Json) -> tuple[str, str | None, bool]:
+    conditions = dig(node, "status", "conditions") or ()
+    ready = any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
+    return node["metadata"]["name"], dig(node, "status", "nodeInfo", "kubeletVersion"), ready
+
+
+def _images(daemonset: Json) -> tuple[str, list[str]]:
+    metadata, containers = daemonset["metadata"], daemonset["spec"]["template"]["spec"]["containers"]
+    return f"{metadata['namespace']}/{metadata['name']}", [container.get("image", "") for container in containers]

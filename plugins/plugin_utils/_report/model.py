@@ -1,0 +1,83 @@
+"""The report as it is stored. docs/reports.md describes every field; within a format version, fields are only added."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+FORMAT_VERSION = 1
+STATES = ("current", "stale", "failed", "skipped")
+
+
+class Versions(TypedDict):
+    before: str | None
+    after: str | None
+
+
+class Node(TypedDict):
+    name: str
+    ready: bool | None
+    kubelet: Versions
+
+
+class Phase(TypedDict):
+    name: str
+    start: float
+    seconds: float
+
+
+class Host(TypedDict):
+    name: str
+    outcome: str
+    phases: list[Phase]
+
+
+class Cell(TypedDict):
+    node: str
+    state: str
+    rollout: str | None
+    reason: str | None
+
+
+class Images(TypedDict):
+    before: list[str] | None
+    after: list[str] | None
+
+
+class DaemonSet(TypedDict):
+    namespace: str
+    name: str
+    drain_only: bool | None
+    config_verified: bool | None
+    images: Images
+    reasons: list[str]
+    nodes: list[Cell]
+
+
+class PodFailure(TypedDict):
+    daemonset: str
+    node: str
+    reason: str
+    log: str
+
+
+class Failure(TypedDict):
+    host: str
+    phase: str | None
+    task: str | None
+    cause: str
+    pods: list[PodFailure]
+
+
+class Report(TypedDict):
+    format_version: int
+    playbook: str
+    check_mode: bool
+    outcome: str
+    started: str
+    seconds: float
+    cluster_error: str | None
+    api_server: Versions
+    nodes: list[Node]
+    hosts: list[Host]
+    daemonsets: list[DaemonSet]
+    failures: list[Failure]

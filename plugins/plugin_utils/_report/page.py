@@ -1,0 +1,24 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from . import charts, summary, wording
+from .grid import key_of
+from .model import STATES, Report
+
+
+def render_page(report: Report) -> str:
+    # Not Ansible's templar: values are escaped, and are never templates themselves.
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(charts=charts, summary=summary, wording=wording, key_of=key_of, STATES=STATES)
+    return environment.get_template("page.html.j2").render(report=report)

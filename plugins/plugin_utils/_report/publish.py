@@ -1,0 +1,50 @@
+"""Writes the report of this run of ansible-playbook, and shows it."""
+
+from __future__ import annotations
+
+import atexit
+import multiprocessing
+import time
+from pathlib import Path
+
+from ansible import constants
+from ansible.utils.display import Display
+
+from .assemble import assemble
+from .events import Event, Snapshot, is_unreported
+from .files import write_files
+from .model import Report
+from .run_log import RunLog
+from .table import render_table
+
+
+def this_run() -> RunLog:
+    """Ansible makes this private folder for each run, and removes it afterwards."""
+    return RunLog(Path(constants.DEFAULT_LOCAL_TMP, "upkeep-report"))
+
+
+def publish(log: RunLog, report: Report) -> dict[str, str]:
+    """Returns the files' paths. A full disk must not change how the run ends, so it only warns."""
+    run = log.run()
+    try:
+        files = write_files(run, report)
+    except OSError as error:
+        files = {}
+        Display().warning(f"Cannot write the report to {run.directory}: {error.strerror}. Set upkeep_report_dir.")
+    Display().display(render_table(report, files))
+    log.add(Event("written", time.time(), ""))
+    return files
+
+
+def publish_at_exit() -> None:
+    """When a whole batch is unreachable, or on Ctrl-C, Ansible runs no rescue and no further play."""
+    if multiprocessing.parent_process() is None:
+        atexit.register(_publish_leftovers)
+
+
+def _publish_leftovers() -> None:
+    log = this_run()
+    events = log.events()
+    if is_unreported(events):
+        after = Snapshot(error="Ansible stopped before the cluster could be read again.")
+        publish(log, assemble(log.run(), events, log.first_snapshot(), after, now=time.time(), moment="exit"))

@@ -1,0 +1,73 @@
+"""The report as a few lines for the terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from .grid import key_of
+from .model import STATES, Report
+from .summary import failure_groups, first_line, kubelet_groups, pod_counts, worst_first
+from .wording import change, count, duration, first_few, headline
+
+MAX_DAEMONSETS = 12
+MAX_GROUPS = 5
+
+
+def render_table(report: Report, files: dict[str, str]) -> str:
+    title = f"{headline(report)} after {duration(report['seconds'])}"
+    sections = [
+        [title, *_aligned(_overview(report))],
+        _daemonsets(report),
+        _failures(report),
+        [f"Report: {files['html']}"] if files else [],
+    ]
+    return "\n\n".join("\n".join(map(_printable, lines)) for lines in sections if lines)
+
+
+def _overview(report: Report) -> list[list[str]]:
+    rows = []
+    if any(report["api_server"].values()):
+        rows.append(["API server", change(report["api_server"]["before"], report["api_server"]["after"])])
+    groups = list(kubelet_groups(report).items())
+    rows += [["Kubelet", f"{change(*versions)} on {first_few(names)}"] for versions, names in groups[:MAX_GROUPS]]
+    if len(groups) > MAX_GROUPS:
+        rows.append(["Kubelet", f"and {len(groups) - MAX_GROUPS} more combinations of versions"])
+    if unready := [node["name"] for node in report["nodes"] if node["ready"] is False]:
+        rows.append(["Not Ready", first_few(unready)])
+    if outcomes := Counter(host["outcome"] for host in report["hosts"]):
+        rows.append(["Hosts", ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))])
+    if report["cluster_error"]:
+        rows.append(["Not read", first_line(report["cluster_error"])])
+    return rows
+
+
+def _daemonsets(report: Report) -> list[str]:
+    daemonsets = worst_first(report["daemonsets"])
+    if not daemonsets:
+        return []
+    rows = [["DAEMONSET", *(state.upper() for state in STATES), "TO REPLACE" if report["check_mode"] else "REPLACED"]]
+    rows += [[key_of(one), *map(str, pod_counts([one]).values())] for one in daemonsets[:MAX_DAEMONSETS]]
+    if rest := daemonsets[MAX_DAEMONSETS:]:
+        rows.append([f"{len(rest)} more", *map(str, pod_counts(rest).values())])
+    return _aligned(rows)
+
+
+def _failures(report: Report) -> list[str]:
+    groups = failure_groups(report)
+    lines = []
+    for group in groups[:MAX_GROUPS]:
+        phase = f" in {group[0]['phase']}" if group[0]["phase"] else ""
+        lines.append(f"{first_few([one['host'] for one in group])} failed{phase}: {first_line(group[0]['cause'])}")
+    if len(groups) > MAX_GROUPS:
+        lines.append(f"The report has {count(len(groups) - MAX_GROUPS, 'more cause')}.")
+    return lines
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _printable(line: str) -> str:
+    """A pod's log may hold escape sequences, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -1,0 +1,3 @@
+---
+report_namespace: ""
+report_fail_on: []

@@ -1,0 +1,4 @@
+---
+- name: Note the rollout
+  upkeep.cluster._report_event:
+    rollout: "{{ report_rollout }}"
