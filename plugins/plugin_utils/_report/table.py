@@ -7,14 +7,14 @@ from collections import Counter
 from .grid import key_of
 from .model import STATES, Report
 from .summary import failure_groups, first_line, kubelet_groups, pod_counts, worst_first
-from .wording import change, count, duration, first_few, headline
+from .wording import caveat, change, count, duration, first_few, headline
 
 MAX_DAEMONSETS = 12
 MAX_GROUPS = 5
 
 
 def render_table(report: Report, files: dict[str, str]) -> str:
-    title = f"{headline(report)} after {duration(report['seconds'])}"
+    title = f"{headline(report)} after {duration(report['seconds'])}{caveat(report)}"
     sections = [
         [title, *_aligned(_overview(report))],
         _daemonsets(report),

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .model import Report
+from .summary import pod_counts
 
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:
-        return f"{hours}h{minutes:02}m"
-    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+        return f"{hours}h{minutes:02}m" if minutes else f"{hours}h"
+    if minutes:
+        return f"{minutes}m{rest:02}s" if rest else f"{minutes}m"
+    return f"{rest}s"
 
 
 def count(number: int, noun: str) -> str:
@@ -33,3 +36,14 @@ def change(before: str | None, after: str | None, arrow: str = "->") -> str:
 def headline(report: Report) -> str:
     verb = "was interrupted" if report["outcome"] == "interrupted" else report["outcome"]
     return f"{report['playbook']}{' (check mode)' if report['check_mode'] else ''} {verb}"
+
+
+def caveat(report: Report) -> str:
+    """What a run that succeeded still leaves wrong or unknown."""
+    if report["outcome"] != "succeeded":
+        return ""
+    if report["cluster_error"]:
+        return ", but the cluster could not be checked"
+    pods = pod_counts(report["daemonsets"])
+    left = [count(pods[state], f"{state} pod") for state in ("failed", "stale") if pods[state]]
+    return f", with {' and '.join(left)}" if left else ""
