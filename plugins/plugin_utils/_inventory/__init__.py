@@ -1,0 +1,1 @@
+"""Reads an openshift-ansible inventory."""

@@ -1,0 +1,158 @@
+"""Every inventory variable that the upgrade honours, read and typed in this one place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...module_utils._errors import UpkeepError
+from . import values
+
+Lookup = Callable[[str], object]  # a variable's value, or None
+
+DEFAULT_DRAIN_TIMEOUT = 1800
+COMPONENTS = ("control-plane", "node", "pod", "recycler", "template-service-broker")
+SERVICES = {"origin": "origin", "openshift-enterprise": "atomic-openshift"}
+REGISTRIES = {
+    "origin": "quay.io/openshift/origin-${component}:${version}",
+    "openshift-enterprise": "registry.redhat.io/openshift3/ose-${component}:${version}",
+}
+
+
+class Variable(NamedTuple):
+    key: str
+    convert: Callable[[object], object]
+    default: object = None
+
+
+def _one_of(*choices: str) -> Callable[[object], str]:
+    def convert(value: object) -> str:
+        if values.text(value) not in choices:
+            raise ValueError(f"must be {' or '.join(choices)}")
+        return values.text(value)
+
+    return convert
+
+
+HOOKS = {
+    "openshift_master_upgrade_pre_hook": "master_pre_hook",
+    "openshift_master_upgrade_hook": "master_hook",
+    "openshift_master_upgrade_post_hook": "master_post_hook",
+    "openshift_node_upgrade_pre_drain_hook": "node_pre_drain_hook",
+    "openshift_node_upgrade_pre_hook": "node_pre_hook",
+    "openshift_node_upgrade_hook": "node_hook",
+    "openshift_node_upgrade_post_hook": "node_post_hook",
+}
+
+# Of two variables with one key, the later wins.
+VARIABLES = {
+    "upkeep_kubernetes_version": Variable("kubernetes_version", values.kubernetes_version),
+    "upkeep_kubernetes_binaries": Variable("binaries", values.text),
+    "upkeep_kubeadm_args": Variable("kubeadm_args", values.arguments, ()),
+    "etcd_backup_dir": Variable("backup_dir", values.absolute_path, "/var/backups/upkeep"),
+    "deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
+    "openshift_deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
+    "openshift_release": Variable("release", values.release, "3.11"),
+    "openshift_image_tag": Variable("image_tag", values.image_tag),
+    "openshift_pkg_version": Variable("pkg_version", values.package_version),
+    "oreg_url": Variable("image_pattern", values.text),
+    "openshift_use_crio": Variable("use_crio", values.boolean, False),
+    "openshift_master_api_port": Variable("api_port", values.whole_number, 8443),
+    "openshift_kubelet_name_override": Variable("node_name", values.text),
+    "openshift_schedulable": Variable("schedulable", values.boolean, True),
+    "openshift_upgrade_nodes_serial": Variable("nodes_serial", values.batch_sizes, (1,)),
+    "openshift_upgrade_nodes_max_fail_percentage": Variable("nodes_max_fail_percentage", values.percentage, 0),
+    "openshift_upgrade_nodes_label": Variable("nodes_label", values.text),
+    "openshift_upgrade_nodes_drain_timeout": Variable("drain_timeout", values.seconds, 0),
+    "openshift_rolling_restart_mode": Variable("restart_mode", _one_of("services", "system"), "services"),
+    "openshift_disable_check": Variable("disabled_checks", values.names, ()),
+    "openshift_certificate_expiry_warning_days": Variable("certificate_days", values.whole_number, 183),
+    "openshift_certificate_expiry_fail_on_warn": Variable("certificate_fail", values.boolean, True),
+    "openshift_etcd_backup": Variable("etcd_backup", values.boolean, True),
+    **{name: Variable(key, values.text) for name, key in HOOKS.items()},
+}
+
+# Upstream's upgrade acts on these, and this one does not. Preflight warns of each that is set.
+NOT_HONOURED = {
+    "docker_upgrade": "the container runtime is never upgraded",
+    "docker_version": "the container runtime is never upgraded",
+    "oreg_auth_user": "hosts keep the registry login that they have",
+    "oreg_auth_password": "hosts keep the registry login that they have",
+    "openshift_use_crio_only": "openshift_use_crio alone chooses how images are pulled",
+    "openshift_hostname": "use openshift_kubelet_name_override",
+    "openshift_etcd_upgrade": "a stand-alone etcd is backed up, never upgraded",
+    "openshift_reconcile_sccs_reject_change": "security context constraints are not reconciled",
+    "openshift_upgrade_control_plane_nodes_serial": "masters go one at a time",
+    "openshift_upgrade_control_plane_nodes_max_fail_percentage": "a failed master stops the upgrade",
+    "openshift_upgrade_pre_storage_migration_enabled": "storage is not migrated",
+    "openshift_upgrade_pre_storage_migration_fatal": "storage is not migrated",
+    "openshift_upgrade_post_storage_migration_enabled": "storage is not migrated",
+    "openshift_upgrade_post_storage_migration_fatal": "storage is not migrated",
+    "openshift_persistentlocalstorage_enabled": "use local_volume_resources",
+    "template_service_broker_prefix": "use template_service_broker_image or oreg_url",
+    "template_service_broker_image_name": "use template_service_broker_image or oreg_url",
+    "template_service_broker_version": "use template_service_broker_image or openshift_image_tag",
+}
+
+
+def is_set(value: object) -> bool:
+    """An unanswered survey question arrives as empty text."""
+    return value is not None and not (isinstance(value, str) and not value.strip())
+
+
+def read_settings(lookup: Lookup, platform: str, folders: Sequence[Path] = ()) -> dict[str, Any]:
+    """Typed settings, or one error that lists every bad value. Relative paths are sought in `folders`."""
+    settings = _typed(lookup)
+    settings.update(_openshift_versions(settings))
+    settings["target_version"] = settings["openshift_version" if platform == "openshift3" else "kubernetes_version"]
+    settings["drain_timeout"] = settings["drain_timeout"] or DEFAULT_DRAIN_TIMEOUT
+    deployment_type = settings["deployment_type"] or "origin"
+    settings["service"] = SERVICES[deployment_type]
+    pattern = (settings.pop("image_pattern") or REGISTRIES[deployment_type]).replace(
+        "${version}", settings["image_tag"]
+    )
+    settings["images"] = {name: pattern.replace("${component}", name) for name in COMPONENTS}
+    settings["binaries_are_remote"] = "://" in (settings["binaries"] or "")
+    for key in (*HOOKS.values(), *(() if settings["binaries_are_remote"] else ("binaries",))):
+        settings[key] = settings[key] and locate(settings[key], folders)
+    return settings
+
+
+def _typed(lookup: Lookup) -> dict[str, Any]:
+    settings = {key: list(default) if isinstance(default, tuple) else default for key, _, default in VARIABLES.values()}
+    errors = []
+    for name, variable in VARIABLES.items():
+        value = lookup(name)
+        try:
+            if is_set(value):
+                settings[variable.key] = variable.convert(value)
+        except ValueError as error:
+            errors.append(f"{name} is {value!r}, but {error}.")
+    if errors:
+        raise UpkeepError("\n".join(errors))
+    return settings
+
+
+def _openshift_versions(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A full package version implies the image tag, and the reverse."""
+    tag, package = settings["image_tag"], settings["pkg_version"]
+    full = {found[1] for given in (tag, package) if (found := re.match(r"[v-]?(\d+\.\d+\.\d+)", given or ""))}
+    if len(full) > 1:
+        raise UpkeepError(f"openshift_image_tag is {tag}, but openshift_pkg_version is {package}. Make them agree.")
+    version = next(iter(full), None)
+    if version and version not in (package or ""):
+        package = f"-{version}"
+    return {
+        "openshift_version": version,
+        "image_tag": tag or f"v{version or settings['release']}",
+        "pkg_version": package or f"-{settings['release']}*",
+    }
+
+
+def locate(path: str, folders: Sequence[Path]) -> str:
+    """The path in the first folder that has it, or else in the first folder."""
+    wanted = Path(path).expanduser()
+    candidates = [folder / wanted for folder in folders] or [wanted]
+    return str(next((candidate for candidate in candidates if candidate.exists()), candidates[0]))
