@@ -32,7 +32,7 @@ unpack_engine() {
 
 bootstrap_node() {
   local mirror packages=systemd,containerd,runc,containernetworking-plugins,iptables,conntrack
-  packages+=,iproute2,procps,python3,haproxy
+  packages+=,iproute2,procps,python3,haproxy,openssl
   # shellcheck disable=SC2016 # $(REPO_URI) is apt's syntax
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' | sed -n 1p)
   [[ $mirror ]] || die "apt has no source for Debian 12 (bookworm)"

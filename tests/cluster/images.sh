@@ -2,7 +2,7 @@
 # Builds every image from Debian's and conda-forge's packages. Nothing is pulled.
 REPOSITORY=upkeep.test
 NODE_IMAGE=$REPOSITORY/node:v$OLD
-root=$WORK/image-root
+root=$WORK/image-root-$$
 
 # An image is a folder: start one, add files to it, then pack it as NAME [docker import options].
 start() { # the loader is for the Kubernetes binaries, which are static but position-independent
@@ -97,4 +97,22 @@ build_load_balancer() {
   printf 'frontend placeholder\n  bind :6443\n  timeout client 1s\n' >"$root$config"
   # -n overrides kind's maxconn, which needs more open files than the machine may allow.
   pack $name -c "ENTRYPOINT [\"haproxy\", \"-W\", \"-db\", \"-n\", \"1000\", \"-f\", \"$config\"]"
+}
+
+# Each folder of tests/standins/ is laid over busybox. Sets $standins to the images' names.
+build_standins() {
+  local folder name options
+  standins=()
+  for folder in "$ROOT"/tests/standins/*/; do
+    name=$REPOSITORY/$(basename "$folder")
+    start
+    add_busybox
+    if grep -rq openssl "$folder"; then add_from_debian /usr/bin/openssl; fi
+    cp -r "$folder." "$root"
+    options=()
+    [[ ! -e $root/entrypoint ]] || options=(-c 'ENTRYPOINT ["/entrypoint"]')
+    pack "$name:v1" "${options[@]}"
+    docker tag "$name":{v1,v2}
+    standins+=("$name":{v1,v2})
+  done
 }

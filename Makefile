@@ -1,0 +1,49 @@
+PYTHON ?= python3
+CLUSTER := tests/cluster/cluster
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export PYTHONPATH := $(CURDIR)/tests
+
+.PHONY: help venv test unit lint test-ha demo bench dist clean clean-all
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 12
+
+venv: .venv/.installed ## Install the development tools in .venv
+
+.venv/.installed: requirements.txt requirements-dev.txt
+	tests/prerequisites $(PYTHON)
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --no-compile --requirement requirements-dev.txt
+	touch $@
+
+test: venv ## Run every check and test, or those in STAGES="name ..." (needs root)
+	.venv/bin/python tests/stages.py $(STAGES)
+
+unit: venv ## Run the unit tests
+	.venv/bin/pytest -q tests/unit
+
+lint: venv ## Run ruff, mypy and ansible-lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/ansible-lint
+
+test-ha: venv ## Upgrade a cluster with three control planes (needs root)
+	$(CLUSTER) with --ha pytest -v tests/ha
+
+demo: venv ## Upgrade a kind cluster, then stop a bad release (needs root)
+	$(CLUSTER) with python -u -m demo
+
+bench: venv ## Compare with kubectl and kubernetes.core; options go in BENCH (needs root)
+	.venv/bin/python -m bench $(BENCH)
+
+dist: venv ## Build the collection's tarball in build/
+	.venv/bin/ansible-galaxy collection build --force --output-path build
+
+clean: venv ## Remove this checkout's cluster and images
+	$(CLUSTER) clean
+	rm -rf build
+
+clean-all: venv ## Remove the downloads and .venv too
+	$(CLUSTER) clean --all
+	rm -rf build .venv .ansible .hypothesis .*_cache

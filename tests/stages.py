@@ -1,0 +1,126 @@
+"""Runs every check and test, side by side where that is safe. Usage: stages.py [STAGE...]"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from support import paths
+
+CLUSTER = "tests/cluster/cluster"
+LOGS = paths.ROOT / "build" / "logs"
+STAGE_LIMIT = 25 * 60  # seconds; only a hang takes this long
+
+
+class Stage(NamedTuple):
+    name: str
+    command: list
+    vital: bool = False  # the rest of its lane cannot run without it
+
+
+def pytest(name, *arguments, prefix=()):
+    return Stage(name, [*prefix, "pytest", "-q", "--durations=5", "-p", "no:cacheprovider", *arguments])
+
+
+def plan():
+    """Phases run one after the other. Each is a list of lanes that run side by side. A lane is a list of stages."""
+    on_kind = [CLUSTER, "run"]
+    found = {path.parent.name for path in paths.ROOT.glob("tests/molecule/*/molecule.yml")}
+    # The upgrade comes last, as it leaves the cluster on the newer version.
+    order = sorted(found, key=lambda name: (name == "upgrade", name))
+    scenarios = [Stage(name, [*on_kind, "tests/molecule/run", name]) for name in order]
+    setup = [
+        [Stage("cluster", [CLUSTER, "recreate"], vital=True)],
+        [
+            pytest("unit", "tests/unit"),
+            Stage("tools", ["sh", "-c", "python -m support.tools && python -m support.environments"], vital=True),
+        ],
+    ]
+    parallel = ["-n", "6", "--dist", "worksteal", "-m", "not disruptive"]
+    busy = [[pytest("integration", "tests/integration", *parallel, prefix=on_kind)]]
+    # These mostly wait for the cluster, which leaves a core for the tests that need none.
+    waiting = [
+        [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
+        [
+            Stage("lint", ["nice", "make", "--keep-going", "lint"]),
+            pytest("api", "tests/api", prefix=["nice"]),
+            pytest("install", "tests/install", prefix=["nice"]),
+        ],
+    ]
+    return [setup, busy, waiting]
+
+
+def select(phases, names):
+    """Keep the named stages, and the setup that they need."""
+    stages = {stage.name: stage for phase in phases for lane in phase for stage in lane}
+    if unknown := set(names) - set(stages):
+        raise SystemExit(f"No such stage: {', '.join(sorted(unknown))}. There are: {', '.join(stages)}")
+    wanted = set(names or stages)
+    if any(CLUSTER in stages[name].command for name in wanted):
+        wanted |= {"cluster", "tools"}
+    return [[[stage for stage in lane if stage.name in wanted] for lane in phase] for phase in phases], wanted
+
+
+class Runner:
+    def __init__(self):
+        self.outcomes = {}
+        self.processes = set()
+        self.stopping = False
+
+    def run_lane(self, lane):
+        for stage in lane:
+            if not self.stopping and not self.run_stage(stage) and stage.vital:
+                self.stopping = True
+
+    def run_stage(self, stage):
+        started, log = time.monotonic(), LOGS / f"{stage.name}.log"
+        print(f"--> {stage.name} (log: {log.relative_to(paths.ROOT)})", flush=True)
+        with open(log, "w") as output:
+            process = subprocess.Popen(
+                ["timeout", "--signal=INT", "--kill-after=30", str(STAGE_LIMIT), *stage.command],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        self.processes.add(process)
+        passed = process.wait() == 0
+        self.processes.remove(process)
+        line = f"{stage.name:28}{'passed' if passed else 'FAILED':8}{time.monotonic() - started:5.0f} s"
+        self.outcomes[line] = passed
+        tail = log.read_text(errors="replace").strip().splitlines()[-1 if passed else -200 :]
+        print("\n    ".join([f"<-- {line}", *tail]), flush=True)
+        return passed
+
+    def interrupt(self, *_signal):
+        self.stopping = True
+        for process in list(self.processes):
+            with contextlib.suppress(ProcessLookupError):
+                process.send_signal(signal.SIGINT)  # `timeout` passes it on to its whole process group
+
+
+def main(names):
+    os.chdir(paths.ROOT)
+    LOGS.mkdir(parents=True, exist_ok=True)
+    phases, wanted = select(plan(), names)
+    runner, started = Runner(), time.monotonic()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, runner.interrupt)
+    try:
+        for lanes in phases:
+            with ThreadPoolExecutor(len(lanes)) as pool:
+                list(pool.map(runner.run_lane, lanes))
+    finally:
+        if "cluster" in wanted:
+            subprocess.run([CLUSTER, "down"], check=True, start_new_session=True)
+    passed = sum(runner.outcomes.values())
+    print("", *runner.outcomes, sep="\n")
+    print(f"{passed} of {len(wanted)} stages passed in {(time.monotonic() - started) / 60:.1f} minutes")
+    return 0 if passed == len(wanted) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
