@@ -1,0 +1,1 @@
+"""The rows of the table. Each is a function that takes the Lab and yields Lines."""

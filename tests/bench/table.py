@@ -1,0 +1,52 @@
+"""Measurements to a Markdown table."""
+
+import statistics
+import sys
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    work: str
+    ours: str
+    baseline: str
+    result: str
+    target: str
+    met: bool
+
+
+def median(samples, field="seconds"):
+    return statistics.median(getattr(sample, field) for sample in samples)
+
+
+def ratio(ours, theirs, field="seconds"):
+    return median(ours, field) / median(theirs, field)
+
+
+def describe(samples):
+    """Such as "4.1 s (4.0 to 4.3), 70 MiB, 31 requests"."""
+    seconds = sorted(sample.seconds for sample in samples)
+    digits = 2 if seconds[0] < 1 else 1
+    text = f"{median(samples):.{digits}f} s"
+    if len(samples) > 1:
+        text += f" ({seconds[0]:.{digits}f} to {seconds[-1]:.{digits}f})"
+    if samples[0].mebibytes is not None:
+        text += f", {median(samples, 'mebibytes'):,.0f} MiB"
+    if requests := [sample.requests for sample in samples if sample.requests]:
+        deletes = median(requests, "pod_deletes")
+        text += f", {median(requests, 'total') - deletes:,.0f} requests"
+        text += f" and {deletes:,.0f} pod deletes" if deletes else ""
+    return text
+
+
+def describe_all(by_name):
+    return "<br>".join(f"{name}: {describe(samples)}" for name, samples in by_name.items())
+
+
+def markdown(lines):
+    rows = [("Work", "This collection", "Baseline", "Result", "Target", "Met"), ("---",) * 6]
+    rows += [(*line[:-1], "yes" if line.met else "**no**") for line in lines]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def say(text):
+    print(text, file=sys.stderr, flush=True)
