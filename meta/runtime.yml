@@ -9,3 +9,8 @@ action_groups:
     - _template_service_broker
     - _local_volume
     - _daemonsets
+    - _recycler
+    - _preflight
+    - _mark_node
+    - _drain_node
+    - _await_upgrade

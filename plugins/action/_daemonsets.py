@@ -1,0 +1,76 @@
+"""The work of the daemonsets role."""
+
+from __future__ import annotations
+
+from dataclasses import astuple
+from typing import ClassVar, NamedTuple
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._errors import UpkeepError
+from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ..module_utils._kube.client import Client
+from ..module_utils._kube.objects import Json, Ref
+from ..module_utils._manifest.load import load_manifests
+from ..module_utils._rollout import daemonset
+from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
+from ..plugin_utils._component.action import ComponentAction, validated
+from ..plugin_utils._component.run import Run
+
+
+class Entry(NamedTuple):
+    arguments: Json
+    params: Json
+    options: Options
+    objects: list[Json]
+
+
+class ActionModule(ComponentAction):
+    role = "daemonsets"
+    argument_spec: ClassVar[Json] = {"drain_only": {"type": "bool", "default": False}}
+
+    def manage(self, run: Run, variables: Json) -> None:
+        entries = self._read([run.options | entry for entry in variables.get("daemonsets_rollouts", [])])
+        for entry in entries:
+            if not self.params["drain_only"] or self._can_be_staged(entry):
+                run.call(entry.arguments)
+
+    def _read(self, listed: list[Json]) -> list[Entry]:
+        """A fault in the last entry must show before the first is rolled out."""
+        entries, problems = [], []
+        for number, arguments in enumerate(listed, 1):
+            try:
+                entries.append(self._entry(arguments))
+            except (UpkeepError, AnsibleError) as error:
+                problems.append(f"daemonsets_rollouts, entry {number}: {error.message}")
+        if problems:
+            raise UpkeepError("\n".join([*problems, "Nothing was changed."]), problems=problems)
+        return entries
+
+    def _entry(self, arguments: Json) -> Entry:
+        params = validated(self.credentials(arguments) | arguments, AUTH_ARGUMENT_SPEC | ARGUMENT_SPEC)
+        options = Options.parse(params)
+        src = None if params["src"] is None else self._find_needle("files", params["src"])
+        documents, _ = load_manifests(
+            src, params["definition"], params["parameters"], identity_only=options.state == "absent"
+        )
+        return Entry(arguments, params, options, [document.body for document in documents])
+
+    def _can_be_staged(self, entry: Entry) -> bool:
+        """Any other kind of entry would act twice in one upgrade, or replace pods on nodes that are not drained."""
+        if entry.options.state != "present" or entry.options.nodes:
+            return False
+        return any(map(daemonset.is_drain_only, _targets(entry, Client(entry.params, self.task_environment()))))
+
+
+def _targets(entry: Entry, client: Client) -> list[Json]:
+    """The entry's DaemonSets, both as declared and as they are now."""
+    namespace, name, labels = astuple(entry.options.selection)
+    if not entry.objects:
+        return client.list("apps/v1", "DaemonSet", namespace, labels, name and f"metadata.name={name}")
+    declared = [
+        obj | {"metadata": {"namespace": namespace} | obj["metadata"]}
+        for obj in entry.objects
+        if daemonset.is_daemonset(obj)
+    ]
+    return declared + [live for obj in declared if obj["metadata"]["namespace"] and (live := client.get(Ref.of(obj)))]
