@@ -21,6 +21,8 @@ build_ignore:
   - .*
   - "*.tar.gz"
   - "*/__pycache__"
+  - "*/.*"
+  - "*/upkeep-reports"
   - Makefile
   - build
   - pyproject.toml

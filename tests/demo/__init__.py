@@ -1,0 +1,1 @@
+"""`make demo`: an upgrade and a bad release, on the kind cluster."""
