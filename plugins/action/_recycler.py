@@ -1,0 +1,135 @@
+"""The steps of the recycler role on one master."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from ..module_utils._errors import UpkeepError
+from ..plugin_utils._action import ClusterAction
+from ..plugin_utils._recycler import diff
+from ..plugin_utils._recycler.change import Change
+from ..plugin_utils._recycler.controller import Controller
+from ..plugin_utils._recycler.host import Host
+from ..plugin_utils._recycler.plan import Master, Plan, plan, wanted_state
+from ..plugin_utils._recycler.stored_config import CONFIG_MAP, StoredConfig
+from ..plugin_utils._recycler.survey import LAYOUTS, survey
+
+
+class ActionModule(ClusterAction):
+    argument_spec = {  # noqa: RUF012
+        "step": {"type": "str", "required": True, "choices": ["inspect", "file", "activate", "persist"]},
+        "platform": {"type": "str", "required": True},
+        "node": {"type": "str", "required": True},
+        "state": {"type": "str"},
+        "image": {"type": "str"},
+        "openshift_image": {"type": "str"},
+        "masters_without_file": {"type": "list", "elements": "str", "default": []},
+    }
+    _requires_connection = True
+
+    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        self._host = Host(self, task_vars)
+        self._openshift = params["platform"] == "openshift3"
+        self._state = wanted_state(params["state"], params["image"], self._openshift)
+        if params["step"] == "inspect":
+            return self._inspect()
+        if self._state is None:
+            return {}
+        if params["platform"] not in LAYOUTS:
+            raise UpkeepError(f"{task_vars['inventory_hostname']} is neither a kubeadm nor an OpenShift 3 master.")
+        if len(task_vars["ansible_play_batch"]) > 1 and self._task.get_play().strategy.endswith(("free", "pinned")):
+            raise UpkeepError(
+                "Under this play's strategy the masters would restart together. Use linear, or serial: 1."
+            )
+        try:
+            result = {"file": self._file, "activate": self._activate, "persist": self._persist}[params["step"]]()
+        except UpkeepError as error:
+            error.fields.setdefault("changed", self._host.changed)
+            raise
+        changes = result.pop("diff")
+        result["changed"] = bool(changes) or self._host.changed or result.get("restarted", False)
+        return {**result, "diff": changes} if self._task.diff else result
+
+    def _inspect(self) -> dict[str, Any]:
+        if self.params["platform"] not in LAYOUTS:
+            return {"problems": [], "mends": []}
+        stored = None
+        with suppress(UpkeepError):  # preflight has a check of its own for the API
+            stored = self._stored()
+        try:
+            master = self._survey(stored)
+            faults = [*master.faults(master.config).values(), *master.faults(master.cluster).values()]
+            if self._state:
+                self._plan(master)
+                return {"problems": [], "mends": [f"{fault}. This run repairs it." for fault in faults]}
+        except UpkeepError as error:
+            return {"problems": [error.message], "mends": []}
+        fix = "Put a valid pod template there, or set recycler_state to present or absent."
+        return {"problems": [f"{fault}. {fix}" for fault in faults], "mends": []}
+
+    def _file(self) -> dict[str, Any]:
+        master = self._survey(self._stored())
+        wanted = self._plan(master)
+        if wanted.write is not None:
+            Change(self._host, master, wanted).write_file()
+        return {"diff": _file_diff(master, wanted)}
+
+    def _activate(self) -> dict[str, Any]:
+        stored = self._stored()
+        master = self._survey(stored)
+        wanted = self._plan(master)
+        change = Change(self._host, master, wanted)
+        change.write_file()
+        if not self._task.check_mode:
+            controller = Controller(self._host, self.client, self.params["node"], self._openshift, self.progress)
+            if change.needs_restart:
+                change.restart(controller)
+            elif self._state == "present":
+                controller.require_up(master.config)
+        changes = _file_diff(master, wanted) + diff.of_config(master.config, wanted.config)
+        if self._state == "absent":
+            changes += self._save(stored, wanted)
+            change.remove_file()
+            changes += diff.of_text(master.dest, master.files[master.dest], None) * wanted.remove
+        return {
+            "diff": changes,
+            "restarted": change.needs_restart,
+            "kept": wanted.kept,
+            "dest": master.dest,
+            "persist": self._state == "present" and wanted.cluster != master.cluster,
+        }
+
+    def _persist(self) -> dict[str, Any]:
+        """kubeadm's configuration holds for all masters, so it may name only a file that they all have."""
+        stored = self._stored()
+        master = self._survey(stored)
+        lacking = ", ".join(self.params["masters_without_file"])
+        if not lacking or self._task.check_mode:
+            return {"diff": self._save(stored, self._plan(master))}
+        self.warn(
+            f"{CONFIG_MAP} stays as it is while {master.dest} is not known to be on {lacking}. "
+            "Run the role there too, or the next kubeadm upgrade drops the recycler's flags."
+        )
+        return {"diff": []}
+
+    def _stored(self) -> StoredConfig | None:
+        return None if self._openshift else StoredConfig(self.client)
+
+    def _survey(self, stored: StoredConfig | None) -> Master:
+        return survey(self._host, LAYOUTS[self.params["platform"]], stored.config if stored else None)
+
+    def _plan(self, master: Master) -> Plan:
+        default = self.params["openshift_image"] if self._openshift else None
+        return plan(master, self._state == "present", (self.params["image"] or "").strip() or default)
+
+    def _save(self, stored: StoredConfig | None, wanted: Plan) -> diff.Diff:
+        if stored is None or wanted.cluster is None:
+            return []
+        if not self._task.check_mode:
+            stored.save(wanted.cluster)
+        return diff.of_config(stored.config, wanted.cluster)
+
+
+def _file_diff(master: Master, wanted: Plan) -> diff.Diff:
+    return [] if wanted.write is None else diff.of_text(master.dest, master.files[master.dest], wanted.write)

@@ -1,0 +1,88 @@
+"""Whether a controller manager has come up, from one look after another at its mirror pod and the leader's lock.
+
+Ready is not enough: it reads the recycler's file only once it leads, and may wait 15 seconds for that.
+So it counts as up when it has kept running while the lock was renewed, by itself or by another master.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+RESTARTED_AT = "upkeep.cluster/restarted-at"
+CRASHES = 2  # one may be a lost lease on a busy master
+RENEWALS = 3
+SETTLE_SECONDS = 5
+SETTLE_SECONDS_WITHOUT_LOCK = 20
+
+
+class Verdict(NamedTuple):
+    state: Literal["up", "waiting", "failed"]
+    detail: str
+
+
+def container_status(pod: dict[str, Any] | None) -> dict[str, Any]:
+    statuses = ((pod or {}).get("status") or {}).get("containerStatuses") or [{}]
+    return next((one for one in statuses if "controller" in one.get("name", "")), statuses[0])
+
+
+def is_ready(pod: dict[str, Any] | None) -> bool:
+    status = container_status(pod)
+    return bool(status.get("ready")) and "running" in status.get("state", {})
+
+
+def _epoch(time: str | None) -> float:
+    return max(datetime.fromisoformat(time.replace("Z", "+00:00")).timestamp(), 0) if time else 0
+
+
+@dataclass
+class StartUp:
+    since: int  # on the master's clock: containers from before then prove nothing
+    marker: str | None = None  # the RESTARTED_AT annotation that the new pod has
+    restarted: bool = True
+    _crashed: set[str] = field(default_factory=set)
+    _container: str | None = None
+    _running_since: float = 0
+    _lock: str | None = None
+    _renewals: list[float] = field(default_factory=list)
+
+    def look(self, pod: dict[str, Any] | None, lock: str | None, now: float) -> Verdict:
+        """`lock` is any text that changes when the lock is renewed, or None if there is no election."""
+        if pod is None:
+            return Verdict("waiting", "the kubelet shows no such pod")
+        if (pod["metadata"].get("annotations") or {}).get(RESTARTED_AT) != self.marker:
+            return Verdict("waiting", "the kubelet has not replaced the old pod")
+        status = container_status(pod)
+        if crash := self._crash(status):
+            return Verdict("failed", crash)
+        running = status.get("state", {}).get("running")
+        if running is None:
+            waiting = status.get("state", {}).get("waiting") or {}
+            return Verdict("waiting", f"it is not running ({waiting.get('reason', 'no reason given')})")
+        if self.restarted and _epoch(running.get("startedAt")) < self.since:
+            return Verdict("waiting", "the old container still runs")
+        if not self._settled(status.get("containerID"), lock, now):
+            return Verdict("waiting", "it runs, and a leader has yet to prove itself")
+        return Verdict("up", "it is ready") if status.get("ready") else Verdict("waiting", "it is not ready")
+
+    def _crash(self, status: dict[str, Any]) -> str | None:
+        for state in ("lastState", "state"):
+            ended = status.get(state, {}).get("terminated")
+            # A container that could not start has no start time.
+            if ended and (_epoch(ended.get("startedAt")) or _epoch(ended.get("finishedAt"))) >= self.since:
+                self._crashed.add(ended.get("containerID") or ended.get("finishedAt"))
+                if len(self._crashed) >= CRASHES:
+                    cause = ": ".join(filter(None, [ended.get("reason"), (ended.get("message") or "")[-400:]]))
+                    return f"it keeps crashing (exit {ended.get('exitCode')}, {cause or 'no reason given'})"
+        return None
+
+    def _settled(self, container: str | None, lock: str | None, now: float) -> bool:
+        if container != self._container:
+            self._container, self._running_since, self._renewals = container, now, []
+        elif lock != self._lock:
+            self._renewals.append(now)
+        self._lock = lock
+        if lock is None:
+            return now - self._running_since >= SETTLE_SECONDS_WITHOUT_LOCK
+        return len(self._renewals) >= RENEWALS and self._renewals[-1] - self._renewals[0] >= SETTLE_SECONDS

@@ -1,0 +1,21 @@
+---
+argument_specs:
+  main:
+    short_description: Set up, repair or remove the volume recycler
+    description:
+      - Run it on the masters. It puts the pod template on all of them, then sets the flags and restarts the
+        controller manager on one at a time, and puts the old configuration back if it does not come up.
+      - A working template of the admin's own is kept.
+    options:
+      recycler_state:
+        description:
+          - Whether the masters have the template and the flags. The role takes V(present) if it is not set.
+          - The upgrade playbooks leave a kubeadm cluster's recycler alone unless this or O(recycler_image) is set.
+        type: str
+        choices: [present, absent, ""]
+      recycler_image:
+        description:
+          - The recycler pod's image.
+          - On OpenShift the default is C(openshift_volume_recycler_image), or else follows from C(oreg_url).
+            On kubeadm it is V(docker.io/library/busybox:1.37).
+        type: str

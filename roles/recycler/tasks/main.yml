@@ -1,0 +1,18 @@
+---
+- name: Manage the recycler, and stop at the first master that fails
+  any_errors_fatal: true
+  vars:
+    __recycler_default_state: present
+  block:
+    - name: Find the platform and API access
+      ansible.builtin.import_role:
+        name: upkeep.cluster.cluster_facts
+
+    - name: Put the template on every master first
+      ansible.builtin.import_tasks: file.yml
+
+    - name: Activate it on one master at a time
+      ansible.builtin.include_tasks: turn.yml
+      loop: "{{ ansible_play_batch }}"
+      loop_control:
+        loop_var: __recycler_turn

@@ -1,0 +1,8 @@
+---
+- name: Mend the recycler
+  hosts: masters
+  gather_facts: false
+  vars_files: [vars.yml]
+  roles:
+    - role: upkeep.cluster.recycler
+      recycler_image: "{{ image }}"
