@@ -5,10 +5,9 @@
   gather_facts: false
   serial: 1
   tasks:
-    - name: Report, unless a later playbook will
-      ansible.builtin.include_role:
+    - name: Report
+      ansible.builtin.import_role:
         name: upkeep.cluster.report
-      when: not __report_later | default(false)
 
     - name: Leave the other hosts out
       ansible.builtin.meta: end_play

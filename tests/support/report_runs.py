@@ -69,13 +69,14 @@ def fleet_report(size, daemonsets=10):
     outcomes = {node: "updated" for node in nodes if node not in dead} | {nodes[1]: "failed"}
     events.append(handed_over(rollout(keys[0], **outcomes)))
     images = {key: [f"registry.example.com/{key}:1.0"] for key in keys}
-    before = Snapshot("v1.33.4", dict.fromkeys(nodes, "v1.33.4"), {}, images)
+    before = Snapshot("v1.33.4", dict.fromkeys(nodes, "v1.33.4"), {}, images, control_planes={nodes[0]: "v1.33.4"})
     after = Snapshot(
         "v1.34.3",
         dict.fromkeys(nodes, "v1.34.3") | {nodes[-1]: "v1.33.4"},
         {node: node not in dead for node in nodes},
         images | {keys[0]: [f"registry.example.com/{keys[0]}:2.0"]},
         entries,
+        control_planes={nodes[0]: "v1.34.3"},
     )
     return report_of(events, before, after, at=end)
 

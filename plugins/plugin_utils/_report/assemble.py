@@ -52,6 +52,7 @@ def _nodes(before: Snapshot, after: Snapshot) -> list[Node]:
         {
             "name": name,
             "ready": after.ready.get(name),
+            "control_plane": {"before": before.control_planes.get(name), "after": after.control_planes.get(name)},
             "kubelet": {"before": before.kubelets.get(name), "after": after.kubelets.get(name)},
         }
         for name in sorted({*before.kubelets, *after.kubelets})

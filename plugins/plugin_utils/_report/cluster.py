@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
@@ -12,6 +13,9 @@ from .events import Snapshot
 
 # A report is often written because the API is down, and should not keep the operator waiting for it.
 PATIENCE_SECONDS = 10.0
+API_SERVER_PODS = ("component=kube-apiserver", "openshift.io/component=api")
+
+Item = TypeVar("Item")
 
 
 def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_pods: bool) -> Snapshot:
@@ -22,11 +26,12 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
         client.transport.patience = PATIENCE_SECONDS
         version = client.request("GET", "/version", doing="read the cluster's version")
         snapshot = replace(snapshot, api_server=version["gitVersion"])
-        nodes = _nodes(client)
+        nodes = _list_if_allowed(client, "Node", None, None, _node)
         snapshot = replace(
             snapshot,
             kubelets={name: kubelet for name, kubelet, _ in nodes if kubelet},
             ready={name: ready for name, _, ready in nodes},
+            control_planes=_control_planes(client),
         )
         snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
         return snapshot
@@ -34,14 +39,29 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
         return replace(snapshot, error=error.message)
 
 
-def _nodes(client: Client) -> list[tuple[str, str | None, bool]]:
+def _list_if_allowed(
+    client: Client, kind: str, namespace: str | None, selector: str | None, keep: Callable[[Json], Item]
+) -> list[Item]:
+    """A user with rights in one namespace can still get its DaemonSets reported."""
     try:
-        return client.snapshot("v1", "Node", None, {}, _node)[0]
+        return client.snapshot("v1", kind, namespace, {"labelSelector": selector}, keep)[0]
     except ApiError as error:
-        # A user with rights in one namespace can still get its DaemonSets reported.
         if error.status == 403:
             return []
         raise
+
+
+def _control_planes(client: Client) -> dict[str, str]:
+    """By node. The tag of the API server's image also shows an OpenShift 3.11 patch, which no reported version does."""
+    return {
+        node: image.partition("@")[0].rpartition(":")[2]
+        for selector in API_SERVER_PODS
+        for node, image in _list_if_allowed(client, "Pod", "kube-system", selector, _node_and_image)
+    }
+
+
+def _node_and_image(pod: Json) -> tuple[str, str]:
+    return pod["spec"].get("nodeName", ""), pod["spec"]["containers"][0]["image"]
 
 
 def _node(node: Json) -> tuple[str, str | None, bool]:

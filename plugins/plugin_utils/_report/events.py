@@ -39,6 +39,7 @@ class Snapshot:
     images: dict[str, list[str]] = field(default_factory=dict)
     daemonsets: list[dict[str, Any]] | None = None
     error: str | None = None
+    control_planes: dict[str, str] = field(default_factory=dict)
 
 
 def is_unreported(events: list[Event]) -> bool:

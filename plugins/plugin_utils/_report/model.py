@@ -16,6 +16,7 @@ class Versions(TypedDict):
 class Node(TypedDict):
     name: str
     ready: bool | None
+    control_plane: Versions
     kubelet: Versions
 
 

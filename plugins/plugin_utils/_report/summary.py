@@ -5,16 +5,23 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .grid import key_of
-from .model import STATES, DaemonSet, Failure, Report
+from .model import STATES, DaemonSet, Failure, Report, Versions
 
 MAX_ARTIFACT_ENTRIES = 20
 MAX_LINE_CHARACTERS = 300
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+
+class VersionGroup(NamedTuple):
+    part: str
+    before: str | None
+    after: str | None
+    nodes: list[str]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -43,10 +50,17 @@ def worst_first(daemonsets: list[DaemonSet]) -> list[DaemonSet]:
     return sorted(daemonsets, key=rank)
 
 
-def kubelet_groups(report: Report) -> dict[tuple[str | None, str | None], list[str]]:
-    """Node names by their kubelet's version before and after, the largest group first."""
-    groups = grouped(report["nodes"], lambda node: (node["kubelet"]["before"], node["kubelet"]["after"]))
-    return {key: [node["name"] for node in groups[key]] for key in sorted(groups, key=lambda key: -len(groups[key]))}
+def version_groups(report: Report) -> list[VersionGroup]:
+    """The nodes that went from the same version to the same version; control planes, then kubelets, most first."""
+    control_planes = [(node["name"], node["control_plane"]) for node in report["nodes"]]
+    kubelets = [(node["name"], node["kubelet"]) for node in report["nodes"]]
+    return _version_groups("Control plane", control_planes) + _version_groups("Kubelet", kubelets)
+
+
+def _version_groups(part: str, versions: list[tuple[str, Versions]]) -> list[VersionGroup]:
+    alike = grouped(versions, lambda entry: (entry[1]["before"], entry[1]["after"]))
+    groups = [VersionGroup(part, *key, [name for name, _ in group]) for key, group in alike.items() if any(key)]
+    return sorted(groups, key=lambda group: -len(group.nodes))
 
 
 def failure_groups(report: Report) -> list[list[Failure]]:

@@ -6,7 +6,7 @@ from collections import Counter
 
 from .grid import key_of
 from .model import STATES, Report
-from .summary import failure_groups, first_line, kubelet_groups, pod_counts, worst_first
+from .summary import failure_groups, first_line, pod_counts, version_groups, worst_first
 from .wording import caveat, change, count, duration, first_few, headline
 
 MAX_DAEMONSETS = 12
@@ -28,10 +28,10 @@ def _overview(report: Report) -> list[list[str]]:
     rows = []
     if any(report["api_server"].values()):
         rows.append(["API server", change(report["api_server"]["before"], report["api_server"]["after"])])
-    groups = list(kubelet_groups(report).items())
-    rows += [["Kubelet", f"{change(*versions)} on {first_few(names)}"] for versions, names in groups[:MAX_GROUPS]]
+    groups = version_groups(report)
+    rows += [[one.part, f"{change(one.before, one.after)} on {first_few(one.nodes)}"] for one in groups[:MAX_GROUPS]]
     if len(groups) > MAX_GROUPS:
-        rows.append(["Kubelet", f"and {len(groups) - MAX_GROUPS} more combinations of versions"])
+        rows.append(["", f"and {count(len(groups) - MAX_GROUPS, 'more group')} of nodes"])
     if unready := [node["name"] for node in report["nodes"] if node["ready"] is False]:
         rows.append(["Not Ready", first_few(unready)])
     if outcomes := Counter(host["outcome"] for host in report["hosts"]):

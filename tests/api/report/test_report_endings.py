@@ -63,8 +63,8 @@ def causes(report):
     return {failure["host"]: failure["cause"] for failure in report["failures"]}
 
 
-def test_nested_playbooks_report_once_even_when_the_limit_excludes_localhost(run):
-    done, report = run([play(), {**LAST_PLAY, "vars": {"__report_later": True}}, play(), LAST_PLAY], "--limit=b,c")
+def test_a_run_reports_once_even_when_the_limit_excludes_localhost(run):
+    done, report = run([play(), play(), LAST_PLAY], "--limit=b,c")
     assert done.succeeded().changed == []
     assert done.output.count("playbook succeeded after") == 1
     assert {host["name"]: len(host["phases"]) for host in report["hosts"]} == {"b": 2, "c": 2}
@@ -77,6 +77,13 @@ def test_a_batch_past_its_failure_percentage_is_reported_once(run):
     assert done.output.count("playbook failed after") == 1
     assert causes(report) == {"a": "disk full", "b": "disk full"}
     assert done.last["msg"] == "disk full"
+
+
+@on_both_ends
+def test_the_cause_of_a_task_that_runs_once_comes_first(run, core):
+    done, report = run([play({**break_on("a"), "run_once": True}), LAST_PLAY], core=core)
+    assert done.returncode == 2
+    assert (report["failures"][0]["host"], report["failures"][0]["cause"]) == ("a", "disk full")
 
 
 @on_both_ends

@@ -71,9 +71,9 @@ def test_what_is_left_to_report_at_exit(kinds, expected):
 
 def test_nodes_that_joined_or_left_have_one_version():
     report = report_of(before=Snapshot(kubelets={"a": "v1"}), after=Snapshot(kubelets={"b": "v2"}, ready={"b": True}))
-    assert report["nodes"] == [
-        {"name": "a", "ready": None, "kubelet": {"before": "v1", "after": None}},
-        {"name": "b", "ready": True, "kubelet": {"before": None, "after": "v2"}},
+    assert [(node["name"], node["ready"], node["kubelet"]) for node in report["nodes"]] == [
+        ("a", None, {"before": "v1", "after": None}),
+        ("b", True, {"before": None, "after": "v2"}),
     ]
 
 

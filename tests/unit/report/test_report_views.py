@@ -95,10 +95,11 @@ def test_a_success_says_what_it_leaves(after, title):
 
 def test_the_table():
     assert render_table(fleet_report(3, daemonsets=3), {"html": "/r.html"}).splitlines()[1:] == [
-        "API server  v1.33.4 -> v1.34.3",
-        "Kubelet     v1.33.4 -> v1.34.3 on worker-0000, worker-0001",
-        "Kubelet     v1.33.4 on worker-0002",
-        "Hosts       2 done, 1 failed",
+        "API server     v1.33.4 -> v1.34.3",
+        "Control plane  v1.33.4 -> v1.34.3 on worker-0000",
+        "Kubelet        v1.33.4 -> v1.34.3 on worker-0000, worker-0001",
+        "Kubelet        v1.33.4 on worker-0002",
+        "Hosts          2 done, 1 failed",
         "",
         "DAEMONSET               CURRENT  STALE  FAILED  SKIPPED  REPLACED",
         "logging/fluent-bit      2        0      1       0        2",
