@@ -1,0 +1,3 @@
+---
+- name: Run the collection's preflight playbook
+  ansible.builtin.import_playbook: upkeep.cluster.preflight

@@ -1,0 +1,16 @@
+---
+name: upgrade
+description: ""
+spec:
+  - variable: upkeep_kubernetes_version
+    question_name: Kubernetes version
+    question_description: In full, such as 1.34.3. Leave it empty to keep the hosts' version, and on OpenShift 3.11.
+    type: text
+    required: false
+    default: ""
+  - variable: openshift_upgrade_nodes_serial
+    question_name: Nodes at a time
+    question_description: A number, or a percentage such as 10%.
+    type: text
+    required: true
+    default: "1"
