@@ -22,7 +22,7 @@ def plain(value: Any) -> Any:
     return json.loads(json.dumps(value, default=str))
 
 
-class ControllerAction(ActionBase):  # type: ignore[misc]
+class ControllerAction(ActionBase):
     """Validates the arguments, calls `execute`, and turns an UpkeepError into a failed task."""
 
     argument_spec: ClassVar[dict[str, Any]] = {}

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from .discovery import Discovery
-from .objects import FIELD_MANAGER, Json, Ref
+from .objects import FIELD_MANAGER, Json, Ref, patch_between
 from .transport import ApiError, Transport
 
 __all__ = ["ApiError", "Client", "Ref", "concurrently"]
@@ -91,6 +91,25 @@ class Client:
     def patch(self, ref: Ref, body: Json) -> Json:
         """A JSON merge patch."""
         return self._write("PATCH", ref, body, "update", MERGE_PATCH)
+
+    def amend(self, live: Json, wanted: Json) -> Json:
+        """Sends only what differs, if anything does, so that other people's changes stay."""
+        patch = patch_between(live, wanted)
+        return self.patch(Ref.of(live), patch) if patch else live
+
+    def put(self, obj: Json) -> Json:
+        """Creates an object of our own, or replaces it whatever it holds."""
+        try:
+            return self.replace(obj)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+        try:
+            return self.create(obj)
+        except ApiError as error:
+            if error.status != 409:  # our own first try, whose answer was lost
+                raise
+        return self.replace(obj)
 
     def apply(self, obj: Json, *, dry_run: bool = False) -> Json:
         """Server-side apply, taking over any field that is in the way."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -64,6 +64,36 @@ def merge_patch(target: Any, patch: Any) -> Any:
     return merged
 
 
+def patch_between(before: Json, after: Json) -> Json:
+    """The JSON merge patch that leads from one object to the other."""
+    patch: Json = dict.fromkeys(before.keys() - after.keys())
+    for key, value in after.items():
+        if isinstance(value, dict) and isinstance(before.get(key), dict):
+            if below := patch_between(before[key], value):
+                patch[key] = below
+        elif before.get(key) != value:
+            patch[key] = value
+    return patch
+
+
+class Difference(NamedTuple):
+    path: tuple[str | int, ...]
+    wanted: Any
+    found: Any
+
+
+def differences(wanted: Any, found: Any, path: tuple[str | int, ...] = ()) -> Iterator[Difference]:
+    """Where `found` lacks something of `wanted`. It may have more keys, as after the server's defaults."""
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        for key, value in wanted.items():
+            yield from differences(value, found.get(key), (*path, key))
+    elif isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
+        for index, value in enumerate(wanted):
+            yield from differences(value, found[index], (*path, index))
+    elif wanted != found:
+        yield Difference(path, wanted, found)
+
+
 def selector_text(selector: Json) -> str:
     """A LabelSelector as the `labelSelector` of a query."""
     terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
@@ -80,7 +110,7 @@ def selector_text(selector: Json) -> str:
 
 def requirement_holds(term: Json, labels: Mapping[str, str]) -> bool:
     """One entry of `matchExpressions`, in a label selector or a node selector."""
-    value, values, operator = labels.get(term["key"]), term.get("values") or (), term["operator"]
+    value, values, operator = labels.get(term["key"]), term.get("values") or [], str(term["operator"])
     if operator in ("Gt", "Lt"):
         try:
             difference = int(value or "") - int(values[0])

@@ -7,6 +7,7 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -42,7 +43,7 @@ class ApiError(UpkeepError):
 class Transport:
     def __init__(self, params: Mapping[str, Any], environment: Mapping[str, str]) -> None:
         options = auth.resolve(params, environment)
-        self._log_in = lambda: Credentials(options, environment)
+        self._log_in = partial(Credentials, options, environment)
         self._credentials = self._log_in()
         self._answered = False
         self._last_outage = float("-inf")
@@ -103,7 +104,7 @@ class Transport:
             headers["Accept-Encoding"] = "gzip"
         if payload is not None:
             headers["Content-Type"] = content_type
-        response = self._credentials.pool.urlopen(
+        response = self._credentials.pool.request(
             method,
             self._credentials.host + url,
             body=payload,

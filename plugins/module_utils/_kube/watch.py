@@ -7,10 +7,12 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .client import ApiError, Client
 from .objects import Json, Ref
+
+Subclass = TypeVar("Subclass", bound="Watch")
 
 _WATCH_SECONDS = 60  # below the transport's read time-out, which then reveals a dead connection
 _RECONNECT_SECONDS = 0.5
@@ -48,7 +50,7 @@ class Watch:
         self._closed = threading.Event()
         self._behind: set[Source] = set()
 
-    def __enter__(self) -> Watch:
+    def __enter__(self: Subclass) -> Subclass:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -1,0 +1,19 @@
+"""Runs the survey here, or in the module."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._rollout.options import SELECTION_SPEC, Selection
+from ..module_utils._rollout.survey import survey
+from ..plugin_utils._dual_action import DualAction
+
+
+class ActionModule(DualAction):
+    argument_spec = SELECTION_SPEC
+
+    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        selection = Selection.parse(params)
+        if not self.runs_here(task_vars):
+            return self.run_module("upkeep.cluster.k8s_daemonset_info", task_vars)
+        return {"daemonsets": survey(self.client, selection, self.warn)}

@@ -1,0 +1,92 @@
+"""The three-way merge for servers without server-side apply, such as OpenShift 3.11. Pure functions."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from typing import Any
+
+from ansible.module_utils.basic import missing_required_lib
+
+from .._errors import UpkeepError
+from .objects import LAST_APPLIED, Difference, Json, annotation, differences, merge_patch
+
+# Such a server has no dry run either. This annotation remembers how it rewrote or dropped what it was sent.
+NORMALISED = "upkeep.cluster/normalised"
+
+
+def is_settled(desired: Json, live: Json) -> bool:
+    last_applied = _last_applied(live)
+    dropped = _lacking(last_applied, desired) - _lacking(last_applied, live)
+    return not dropped and normalisation(desired, live) in (None, annotation(live, NORMALISED))
+
+
+def normalisation(desired: Json, live: Json) -> str | None:
+    unmet = [difference for difference in differences(desired, live) if not _equivalent(difference)]
+    unmet.sort(key=lambda difference: str(difference.path))
+    return "1:" + hashlib.sha256(json.dumps(unmet, sort_keys=True).encode()).hexdigest()[:32] if unmet else None
+
+
+def recorded(desired: Json) -> Json:
+    """With the annotation that the next merge starts from, less the data's values: they may be huge or secret."""
+    record = dict(desired)
+    if desired["kind"] in ("ConfigMap", "Secret"):
+        record.update(
+            {field: dict.fromkeys(desired[field], "") for field in ("data", "binaryData") if field in desired}
+        )
+    text = json.dumps(record, sort_keys=True, separators=(",", ":"))
+    result: Json = merge_patch(desired, {"metadata": {"annotations": {LAST_APPLIED: text}}})
+    return result
+
+
+def patch_for(desired: Json, live: Json) -> Json:
+    try:
+        from openshift.dynamic.apply import merge
+    except ImportError as error:
+        raise UpkeepError(missing_required_lib("openshift", reason="for a server without server-side apply")) from error
+    # Empty maps, so that dropping the last label of ours does not take everyone else's.
+    wanted = merge_patch({"metadata": {"labels": {}}}, recorded(desired))
+    patch: Json = _mend_lists(merge(_last_applied(live), wanted, live), wanted)
+    return patch
+
+
+def _mend_lists(patch: Any, wanted: Any, field: str = "") -> Any:
+    """The library loses 53/UDP beside 53/TCP, and empty items. Such lists are replaced whole."""
+    if isinstance(patch, dict) and isinstance(wanted, dict):
+        return {key: _mend_lists(value, wanted.get(key), key) for key, value in patch.items()}
+    if not (isinstance(patch, list) and isinstance(wanted, list)):
+        return patch
+    if field in ("containers", "initContainers"):
+        by_name = {container["name"]: container for container in wanted}
+        return [_mend_lists(container, by_name.get(container["name"])) for container in patch]
+    return wanted if field == "ports" or not all(wanted) else patch
+
+
+def _last_applied(live: Json) -> Json:
+    last_applied: Json = json.loads(annotation(live, LAST_APPLIED) or "{}")
+    return {key: value for key, value in last_applied.items() if key not in ("apiVersion", "status")}
+
+
+def _lacking(wanted: Json, found: Json) -> set[tuple[str | int, ...]]:
+    """Paths that are missing, and lists of another length. An emptied map counts key by key."""
+    paths = set()
+    for path, value, other in differences(wanted, found):
+        if isinstance(value, dict) and other is None:
+            paths |= {(*path, *below) for below in _lacking(value, {})}
+        elif value not in (None, []) and (other is None or isinstance(other, list)):
+            paths.add(path)
+    return paths
+
+
+def _equivalent(difference: Difference) -> bool:
+    path, wanted, found = difference
+    if found is None:
+        return not wanted
+    if path[-2:-1] not in (("limits",), ("requests",)):
+        return False
+    from kubernetes.utils import parse_quantity
+
+    try:
+        return bool(parse_quantity(str(wanted)) == parse_quantity(found))
+    except ValueError:
+        return False

@@ -1,0 +1,37 @@
+"""A selector cannot change, so the DaemonSet is replaced while its pods keep running."""
+
+from __future__ import annotations
+
+from .._errors import UpkeepError
+from .._kube.client import concurrently
+from .._kube.objects import Json, Ref, controller_of, dig, selector_text
+from .._kube.watch import wait_for
+from . import daemonset as ds
+from .records import GENERATION_LABEL, HASH_LABEL
+from .task import Task
+
+
+def hand_over(task: Task, old: Json, new: Json) -> None:
+    """Removes the old DaemonSet, if it is still there, and leaves its pods for the new one to adopt.
+
+    In this order: a pod relabelled any sooner would be released, and get a twin.
+    """
+    client, ref = task.client, Ref.of(old)
+    task.changed = True
+    client.delete(ref, propagation="Orphan")
+    if not wait_for(client, ref, lambda live: live is None, task.options.pace.wait_timeout):
+        raise UpkeepError("the old DaemonSet did not go away. Is kube-controller-manager running?")
+    selector = new["spec"]["selector"]
+    keys = [*(selector.get("matchLabels") or ()), *(term["key"] for term in selector.get("matchExpressions") or ())]
+    # A new DaemonSet counts its templates from 1 again, and would take a pod of the same number for current.
+    labels = {**{key: dig(ds.template(new), "metadata", "labels", key) for key in keys}, GENERATION_LABEL: None}
+    concurrently(lambda pod: client.patch(pod, {"metadata": {"labels": labels}}), _orphans(task, old, "v1", "Pod"))
+    concurrently(client.delete, _orphans(task, old, ds.API_VERSION, "ControllerRevision"))
+
+
+def _orphans(task: Task, old: Json, api_version: str, kind: str) -> list[Ref]:
+    query = {"labelSelector": f"{selector_text(old['spec']['selector'])},{HASH_LABEL}"}
+    found, _ = task.client.snapshot(
+        api_version, kind, old["metadata"]["namespace"], query, lambda obj: None if controller_of(obj) else Ref.of(obj)
+    )
+    return [ref for ref in found if ref]

@@ -1,0 +1,76 @@
+"""The entry point that the module and its action plugin share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from .._errors import UpkeepError
+from .._kube.client import Client
+from .._kube.objects import Json
+from .._manifest.documents import Document
+from . import diff
+from .absent import absent
+from .options import Options
+from .present import present
+from .resolving import resolve
+from .rolled_back import rolled_back
+from .task import StoppedError, Task
+
+
+def roll_out(
+    params: Mapping[str, Any],
+    documents: Sequence[Document],
+    environment: Mapping[str, str],
+    *,
+    check_mode: bool,
+    show_diff: bool,
+    warn: Callable[[str], None],
+    progress: Callable[[str], None] = lambda line: None,
+    is_abandoned: Callable[[], bool] = lambda: False,
+) -> Json:
+    """Returns the task's result, or raises UpkeepError with the same fields."""
+
+    def guard() -> None:
+        if is_abandoned():
+            raise StoppedError("ansible-playbook has ended. The next run finishes or undoes this rollout.")
+
+    options, client, warnings = Options.parse(params), Client(params, environment), dict[str, None]()
+    task = Task(client, options, check_mode, lambda text: warnings.update({text: None}), progress, [guard])
+    client.transport.on_warning = lambda text: task.warn(f"The API server warns: {text}")
+    client.transport.patience = max(client.transport.patience, options.pace.wait_timeout)
+    try:
+        return _result(task, show_diff, {"rolled_back": _run(task, documents)})
+    except UpkeepError as error:
+        message = task.reader.secrets.struck_from(error.message)
+        raise UpkeepError(message, **_result(task, show_diff, {"rolled_back": False, **error.fields})) from None
+    finally:
+        for text in warnings:
+            warn(task.reader.secrets.struck_from(text))
+
+
+def _run(task: Task, documents: Sequence[Document]) -> bool:
+    resolved = resolve(task, documents)
+    if task.options.state == "rolled_back":
+        return rolled_back(task, resolved)
+    if task.options.state != "absent":
+        present(task, resolved)
+    elif resolved or not documents:
+        absent(task, resolved)
+    return False
+
+
+def _result(task: Task, show_diff: bool, fields: Json) -> Json:
+    for outcome in task.outcomes.values():
+        for row in outcome.rows:
+            if "reason" in row:
+                row["reason"] = task.reader.secrets.struck_from(row["reason"])
+    result = {
+        "changed": task.changed,
+        "daemonsets": [outcome.result() for outcome in task.outcomes.values()],
+        "kept": [str(ref) for ref in task.kept],
+        **fields,
+    }
+    if show_diff:
+        result["diff"] = diff.of_objects(task.changes) + diff.of_pods(task.outcomes.values())
+    return result

@@ -1,0 +1,177 @@
+"""The options of a rollout, checked and typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._errors import UpkeepError
+from .._kube.objects import Json, Ref
+
+SELECTION_SPEC: Json = {
+    "namespace": {"type": "str"},
+    "name": {"type": "str"},
+    "label_selectors": {"type": "list", "elements": "str"},
+}
+ARGUMENT_SPEC: Json = {
+    **SELECTION_SPEC,
+    "definition": {"type": "raw"},
+    "src": {"type": "path"},
+    "parameters": {"type": "dict"},
+    "state": {"type": "str", "default": "present", "choices": ["present", "restarted", "rolled_back", "absent"]},
+    "triggers": {
+        "type": "list",
+        "elements": "dict",
+        "options": {
+            "api_version": {"type": "str", "default": "v1"},
+            "kind": {"type": "str", "required": True},
+            "name": {"type": "str", "required": True},
+            "namespace": {"type": "str"},
+        },
+    },
+    "strategy": {"type": "str", "default": "auto", "choices": ["auto", "stage", "recreate"]},
+    "nodes": {"type": "list", "elements": "str"},
+    "batches": {"type": "list", "elements": "raw", "default": ["100%"]},
+    "max_unavailable": {"type": "raw"},
+    "topology_key": {"type": "str", "no_log": False},
+    "soak": {"type": "float", "default": 2},
+    "max_pod_failures": {"type": "int", "default": 2},
+    "max_failed_nodes": {"type": "raw", "default": 0},
+    "prepull": {"type": "bool", "default": False},
+    "on_selector_change": {"type": "str", "default": "fail", "choices": ["fail", "adopt"]},
+    "rollback": {"type": "bool", "default": True},
+    "wait_timeout": {"type": "int", "default": 300},
+}
+
+
+class Amount(NamedTuple):
+    """A number of nodes, or a percentage of them."""
+
+    value: int
+    percent: bool = False
+
+    @classmethod
+    def parse(cls, given: object, option: str, least: int = 1) -> Amount:
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*(%?)\s*", str(given))
+        if not match or int(match[1]) < least or (match[2] and int(match[1]) > 100):
+            raise UpkeepError(f"`{option}` takes a whole number from {least} up, or {least}% to 100%, not {given!r}.")
+        return cls(int(match[1]), bool(match[2]))
+
+    def rounded_down(self, total: int) -> int:
+        return total * self.value // 100 if self.percent else self.value
+
+    def rounded_up(self, total: int) -> int:
+        return -(-total * self.value // 100) if self.percent else self.value
+
+
+ALL = Amount(100, percent=True)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How carefully pods are replaced."""
+
+    batches: tuple[Amount, ...] = (ALL,)
+    max_unavailable: Amount | None = None
+    topology_key: str | None = None
+    soak: float = 2
+    max_pod_failures: int = 2
+    max_failed_nodes: Amount = Amount(0)  # noqa: RUF009 (immutable)
+    wait_timeout: float = 300
+
+    @property
+    def in_batches(self) -> bool:
+        return self.batches[0] != ALL or self.topology_key is not None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Live DaemonSets, by name or by labels."""
+
+    namespace: str | None = None
+    name: str | None = None
+    label_selector: str | None = None
+
+    @classmethod
+    def parse(cls, params: Mapping[str, Any]) -> Selection:
+        for option in SELECTION_SPEC:
+            _refuse_empty(option, params[option])
+        selectors = params["label_selectors"]
+        return cls(params["namespace"], params["name"], ",".join(selectors) if selectors else None)
+
+
+@dataclass(frozen=True)
+class Options:
+    selection: Selection
+    state: str
+    triggers: tuple[Ref, ...]
+    strategy: str
+    nodes: frozenset[str] | None
+    pace: Pace
+    prepull: bool
+    adopt: bool
+    rollback: bool
+
+    @classmethod
+    def parse(cls, params: Mapping[str, Any]) -> Options:
+        """`params` have passed ARGUMENT_SPEC. Needs no cluster."""
+        selection = Selection.parse(params)
+        _check_sources(params)
+        _refuse_empty("nodes", params["nodes"])
+        if params["nodes"] and params["strategy"] != "auto":
+            raise UpkeepError(f"`nodes` cannot be combined with `strategy: {params['strategy']}`.")
+        if params["state"] in ("absent", "rolled_back") and (params["nodes"] or params["strategy"] == "stage"):
+            raise UpkeepError(
+                f"`state: {params['state']}` acts on every node: leave out `nodes` and `strategy: stage`."
+            )
+        return cls(
+            selection=selection,
+            state=params["state"],
+            triggers=tuple(
+                Ref(trigger["api_version"], trigger["kind"], trigger["name"], trigger["namespace"])
+                for trigger in params["triggers"] or ()
+            ),
+            strategy=params["strategy"],
+            nodes=frozenset(params["nodes"]) if params["nodes"] else None,
+            pace=_pace(params),
+            prepull=params["prepull"],
+            adopt=params["on_selector_change"] == "adopt",
+            rollback=params["rollback"],
+        )
+
+
+def _pace(params: Mapping[str, Any]) -> Pace:
+    _refuse_empty("batches", params["batches"])
+    for option, least in (("soak", 0), ("max_pod_failures", 1), ("wait_timeout", 1)):
+        if params[option] is None or not params[option] >= least:
+            raise UpkeepError(f"`{option}` must be at least {least}, not {params[option]}.")
+    limit = params["max_unavailable"]
+    return Pace(
+        batches=tuple(Amount.parse(size, "batches") for size in params["batches"] or ["100%"]),
+        max_unavailable=None if limit is None else Amount.parse(limit, "max_unavailable"),
+        topology_key=params["topology_key"] or None,
+        soak=params["soak"],
+        max_pod_failures=params["max_pod_failures"],
+        max_failed_nodes=Amount.parse(params["max_failed_nodes"], "max_failed_nodes", least=0),
+        wait_timeout=params["wait_timeout"],
+    )
+
+
+def _check_sources(params: Mapping[str, Any]) -> None:
+    given = [option for option in ("definition", "src", "name", "label_selectors") if params[option] is not None]
+    if len(given) != 1:
+        found = f", not {' and '.join(f'`{option}`' for option in given)}" if given else ""
+        raise UpkeepError(f"Give one of `definition`, `src`, `name` and `label_selectors`{found}.")
+    if given[0] in SELECTION_SPEC:
+        if params["namespace"] is None:
+            raise UpkeepError(f"`{given[0]}` needs `namespace`.")
+        if params["parameters"]:
+            raise UpkeepError("`parameters` are for a Template in `definition` or `src`.")
+
+
+def _refuse_empty(option: str, value: str | list[Any] | None) -> None:
+    items = value if isinstance(value, list) else [value]
+    if value is not None and (not items or any(item is None or not str(item).strip(" ,") for item in items)):
+        raise UpkeepError(f"`{option}` is empty or has an empty entry. That never means all: give a value or omit it.")

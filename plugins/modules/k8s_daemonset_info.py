@@ -1,0 +1,116 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_daemonset_info
+short_description: Tell which nodes run a stale or broken DaemonSet pod, and why
+version_added: 0.1.0
+author: upkeep.cluster maintainers (!UNKNOWN)
+description:
+  - Judges each pod by its revision hash and by the config that it started with, not by the DaemonSet's counters.
+  - It only reads.
+extends_documentation_fragment:
+  - upkeep.cluster._auth
+  - upkeep.cluster._attributes
+attributes:
+  diff_mode:
+    description: It changes nothing, so it has no diff.
+    support: N/A
+    details: This module only reads.
+options:
+  namespace:
+    description: Where to look. By default it is the whole cluster.
+    type: str
+  name:
+    description: Only DaemonSets of this name.
+    type: str
+  label_selectors:
+    description: Only DaemonSets that match all of these selectors. An empty list is an error.
+    type: list
+    elements: str
+seealso:
+  - module: upkeep.cluster.k8s_daemonset_rollout
+"""
+
+EXAMPLES = r"""
+- name: Look at every DaemonSet in the cluster
+  upkeep.cluster.k8s_daemonset_info:
+  register: survey
+
+- name: Show those with a node that is not current
+  ansible.builtin.debug:
+    msg: "{{ survey.daemonsets | selectattr('nodes') | list }}"
+"""
+
+RETURN = r"""
+daemonsets:
+  description: One entry for each DaemonSet, by namespace and name.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The DaemonSet's name.
+      type: str
+    namespace:
+      description: Its namespace.
+      type: str
+    strategy:
+      description: The update strategy that its owner chose, V(RollingUpdate) or V(OnDelete).
+      type: str
+    held:
+      description: Whether a rollout keeps it C(OnDelete) for now, because it is under way, was killed or has failed.
+      type: bool
+    drain_only:
+      description: Whether its pods may be replaced only while their node is drained.
+      type: bool
+    config_verified:
+      description:
+        - Whether all config that its pods consume could be compared with what they started with.
+        - That needs an earlier run of M(upkeep.cluster.k8s_daemonset_rollout), and the right to read the config.
+      type: bool
+    current:
+      description: The nodes that run a ready, current pod.
+      type: list
+      elements: str
+    nodes:
+      description: One row for each other node that has a pod or should have one.
+      type: list
+      elements: dict
+      contains:
+        node:
+          description: The node's name.
+          type: str
+        pod:
+          description: The pod's name, or null.
+          type: str
+        state:
+          description: One of V(stale), V(unhealthy), V(missing) and V(unreachable).
+          type: str
+        reason:
+          description: The cause.
+          type: str
+"""
+
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ..module_utils._kube.client import Client
+from ..module_utils._module import finish
+from ..module_utils._rollout.options import SELECTION_SPEC, Selection
+from ..module_utils._rollout.survey import survey
+
+
+def main() -> None:
+    # no_log keeps a kubeconfig out of the host's system log.
+    module = AnsibleModule({**AUTH_ARGUMENT_SPEC, **SELECTION_SPEC}, supports_check_mode=True, no_log=True)
+    params = module.params
+    finish(module, lambda: {"daemonsets": survey(Client(params, os.environ), Selection.parse(params), module.warn)})
+
+
+if __name__ == "__main__":
+    main()

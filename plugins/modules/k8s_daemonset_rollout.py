@@ -1,0 +1,262 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_daemonset_rollout
+short_description: Apply DaemonSets and roll their pods until every node runs them
+version_added: 0.1.0
+author: upkeep.cluster maintainers (!UNKNOWN)
+description:
+  - Applies objects of any kind, then replaces the DaemonSets' pods where the template or the config that they consume
+    has changed. It succeeds only when every reachable node runs an available pod of the current revision.
+  - When a new pod fails, it names the node, the pod and the cause, and restores the DaemonSets, ConfigMaps and Secrets
+    that it changed. If it is killed, the next run finishes or undoes the rollout.
+  - Give exactly one of O(definition), O(src), O(name) and O(label_selectors).
+extends_documentation_fragment:
+  - upkeep.cluster._auth
+  - upkeep.cluster._attributes
+attributes:
+  diff_mode:
+    description: Shows each object that changes, without the values of Secrets, and the nodes that get a new pod.
+    support: full
+requirements:
+  - openshift >= 0.13, for servers without server-side apply
+options:
+  namespace:
+    description: The namespace of objects that name none. O(name) and O(label_selectors) need it.
+    type: str
+  definition:
+    description: The objects, as a dictionary, a list or YAML text. They are applied in dependency order.
+    type: raw
+  src:
+    description:
+      - A YAML or JSON file on the controller, or a folder of them. It is never templated.
+      - A relative path is looked up as for M(ansible.builtin.copy).
+    type: path
+  parameters:
+    description:
+      - Values for the OpenShift Templates among the objects, which are processed on the controller.
+      - A parameter with C(generate) must be given a value, or every run would differ.
+    type: dict
+  name:
+    description: A live DaemonSet to act on.
+    type: str
+  label_selectors:
+    description: Acts on the live DaemonSets that match all of these selectors. An empty list is an error.
+    type: list
+    elements: str
+  state:
+    description: What to bring about.
+    type: str
+    default: present
+    choices:
+      present: Apply, and replace the pods that are stale.
+      restarted: Apply, and replace every pod.
+      rolled_back: Go back to the template and config of before the last rollout. A second time it changes nothing.
+      absent: Remove the objects and wait until the pods are gone. Namespaces, CRDs, claims and volumes stay.
+  triggers:
+    description:
+      - More objects whose data or spec rolls the pods when it changes.
+      - The ConfigMaps and Secrets that a pod template names count without being listed.
+    type: list
+    elements: dict
+    suboptions:
+      api_version:
+        description: The object's C(apiVersion).
+        type: str
+        default: v1
+      kind:
+        description: The object's kind.
+        type: str
+        required: true
+      name:
+        description: The object's name.
+        type: str
+        required: true
+      namespace:
+        description: The object's namespace. By default it is the DaemonSet's.
+        type: str
+  strategy:
+    description: How pods are replaced.
+    type: str
+    default: auto
+    choices:
+      auto: In place, under any update strategy. A drain-only DaemonSet is only staged.
+      stage: Apply, and replace no pod. Needs the update strategy C(OnDelete).
+      recreate: If anything changes, remove the objects, wait until the pods are gone, and install them again.
+  nodes:
+    description:
+      - Replace pods on these nodes only. Needs the update strategy C(OnDelete). An empty list is an error.
+      - This is the only way to replace a drain-only DaemonSet's pods.
+    type: list
+    elements: str
+  batches:
+    description:
+      - Batch sizes like Ansible's C(serial), as numbers or as percentages of the nodes to visit. The last one repeats.
+      - A batch must be available and last through O(soak) before the next begins.
+    type: list
+    elements: raw
+    default: [100%]
+  max_unavailable:
+    description:
+      - How many nodes may be without an available pod at once, as a number or a percentage.
+      - By default it is the DaemonSet's C(maxUnavailable), or 1 under C(OnDelete).
+    type: raw
+  topology_key:
+    description: A node label, such as C(topology.kubernetes.io/zone). One value of it is finished before the next.
+    type: str
+  soak:
+    description: Seconds that each batch is watched once it is available. A restart or lost readiness then is a failure.
+    type: float
+    default: 2
+  max_pod_failures:
+    description: Crashes or failed pulls of one new pod that make it a failure. A hopeless state is one at once.
+    type: int
+    default: 2
+  max_failed_nodes:
+    description:
+      - Nodes whose new pod may fail without failing the rollout, as a number or a percentage. A warning names them.
+      - They do not count against O(max_unavailable). It never applies to the first of several batches.
+    type: raw
+    default: 0
+  prepull:
+    description: Pull new images on the nodes before any pod is stopped. The images need no shell.
+    type: bool
+    default: false
+  on_selector_change:
+    description: What to do about a changed selector, which Kubernetes does not allow in place.
+    type: str
+    default: fail
+    choices:
+      fail: Fail before any write.
+      adopt: Replace the DaemonSet, keep its pods running, and roll them.
+  rollback:
+    description:
+      - Whether a failure restores what the task changed.
+      - A DaemonSet that is not rolled back stays C(OnDelete) until the next good run, so that nothing spreads.
+    type: bool
+    default: true
+  wait_timeout:
+    description:
+      - Seconds without progress after which the rollout fails. It also bounds the wait for another run's lock.
+      - A pod's termination grace period, C(minReadySeconds) and O(soak) do not count.
+    type: int
+    default: 300
+notes:
+  - A ConfigMap that is changed in place is visible to old pods during a canary, and a narrower node selector removes
+    pods all at once.
+seealso:
+  - module: upkeep.cluster.k8s_daemonset_info
+"""
+
+EXAMPLES = r"""
+- name: Roll out the log agent, one node first
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    src: fluent-bit.yaml
+    batches: [1, 10%, 100%]
+    soak: 60
+
+- name: Restart it, a quarter of the nodes at a time
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    name: fluent-bit
+    state: restarted
+    max_unavailable: 25%
+
+- name: Undo its last rollout, config included
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    name: fluent-bit
+    state: rolled_back
+
+- name: Remove it
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    src: fluent-bit.yaml
+    state: absent
+"""
+
+RETURN = r"""
+daemonsets:
+  description: One entry for each DaemonSet, in the order of the rollout. In check mode it says what would happen.
+  returned: always, once the cluster has been reached
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The DaemonSet's name.
+      type: str
+    namespace:
+      description: Its namespace.
+      type: str
+    reasons:
+      description: Why it rolled. Empty if it did not.
+      type: list
+      elements: str
+      sample: [ConfigMap logging/fluent-bit changed]
+    nodes:
+      description: One row for each node that should run a pod.
+      type: list
+      elements: dict
+      contains:
+        node:
+          description: The node's name.
+          type: str
+        outcome:
+          description:
+            - One of V(unchanged), V(updated), V(stale), V(skipped), V(failed) and V(restored).
+            - A node whose new pod failed says V(failed) also after a rollback has given it an old pod again.
+          type: str
+        seconds:
+          description: How long its pod took to be replaced.
+          type: float
+        reason:
+          description: The cause.
+          type: str
+          returned: for a node that failed or was skipped, or whose stale pod would have no successor
+        log:
+          description: The tail of the pod's log, without the values of the Secrets that the task knows.
+          type: str
+          returned: for the first three failures, if the container has run
+rolled_back:
+  description: Whether the state of before the rollout was put back.
+  returned: always, once the cluster has been reached
+  type: bool
+kept:
+  description: The task's Namespaces, CRDs, claims and volumes that a removal or a rollback left in place.
+  returned: always, once the cluster has been reached
+  type: list
+  elements: str
+  sample: [Namespace logging]
+"""
+
+import json
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ..module_utils._manifest.documents import Document
+from ..module_utils._module import finish
+from ..module_utils._rollout.engine import roll_out
+from ..module_utils._rollout.options import ARGUMENT_SPEC
+
+
+def main() -> None:
+    # no_log keeps the manifests out of the host's system log.
+    module = AnsibleModule({**AUTH_ARGUMENT_SPEC, **ARGUMENT_SPEC}, supports_check_mode=True, no_log=True)
+    # The action plugin has read the manifests, and sends them as pairs of source and object.
+    documents = [Document(*pair) for pair in json.loads(module.params["definition"] or "[]")]
+    finish(
+        module,
+        lambda: roll_out(
+            module.params, documents, os.environ, check_mode=module.check_mode, show_diff=module._diff, warn=module.warn
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
