@@ -54,7 +54,7 @@ class Applier:
         if self._server_side:
             try:
                 if live and ownership.may_inherit(live):
-                    self._take_over(desired)
+                    self._take_over(desired, live)
                 return self._client.apply(desired)
             except ApiError as error:
                 if not _lacks_server_side_apply(error):
@@ -84,13 +84,13 @@ class Applier:
                     raise
         return pruned
 
-    def _take_over(self, desired: Json) -> None:
+    def _take_over(self, desired: Json, live: Json) -> None:
         """Before the apply, not after it, so that a pod template changes once."""
         for tries_left in reversed(range(_CONFLICT_TRIES)):
             try:
                 applied = self._client.apply(desired, dry_run=True)
                 version = applied["metadata"]["resourceVersion"]
-                metadata = {"resourceVersion": version, "managedFields": ownership.taken_over(applied)}
+                metadata = {"resourceVersion": version, "managedFields": ownership.taken_over(applied, live)}
                 self._client.patch(Ref.of(desired), {"metadata": metadata})
                 return
             except ApiError as error:

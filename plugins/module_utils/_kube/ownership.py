@@ -64,10 +64,11 @@ def without_inherited(applied: Json) -> Json:
     return pruned
 
 
-def taken_over(applied: Json) -> list[Json]:
-    """The `managedFields` in which our apply owns all that it inherits."""
+def taken_over(applied: Json, live: Json) -> list[Json]:
+    """The `managedFields` in which our apply owns all that it inherits, and still all that it is about to drop."""
     entries = applied["metadata"]["managedFields"]
     inherited = {path for entry in _entries(applied) for path in _inherited(entry, applied)}
+    inherited |= {path for entry in _entries(live) if _is_ours(entry) for path in _members(entry)}
     result = []
     for entry in entries:
         if "fieldsV1" not in entry or entry.get("subresource"):
