@@ -17,11 +17,12 @@ from support import paths
 
 from . import contenders
 from .lab import Lab
-from .rows import faults, info, reaction, rollouts, unchanged, upgrade
+from .rows import faults, info, reaction, replay, rollouts, unchanged, upgrade
 from .table import Line, markdown, say
 
 # In an order that lets neighbours share a cluster.
 SIMULATED = {
+    "replay": replay.replay,
     "unchanged": unchanged.unchanged,
     "small": partial(rollouts.simulated, divisor=10),
     "small-ondelete": partial(rollouts.own_way, divisor=10, way="OnDelete"),
@@ -99,8 +100,6 @@ def conditions(options):
 def main():
     options = parse_arguments()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    paths.prepare()
-    sys.path.insert(0, str(paths.COLLECTIONS))
     footer = conditions(options)  # This downloads kubernetes.core, which cannot be done from beside the kind nodes.
     names = [name for name in ROWS if name in (options.rows or ROWS)]
     elsewhere = [name for name in names if name in ON_KIND and "UPKEEP_TEST_CLUSTER" not in os.environ]

@@ -25,12 +25,13 @@ def ratio(ours, theirs, field="seconds"):
 def describe(samples):
     """Such as "4.1 s (4.0 to 4.3), 70 MiB, 31 requests"."""
     seconds = sorted(sample.seconds for sample in samples)
-    digits = 2 if seconds[0] < 1 else 1
+    digits = 3 if seconds[0] < 1 else 1
     text = f"{median(samples):.{digits}f} s"
     if len(samples) > 1:
         text += f" ({seconds[0]:.{digits}f} to {seconds[-1]:.{digits}f})"
     if samples[0].mebibytes is not None:
-        text += f", {median(samples, 'mebibytes'):,.0f} MiB"
+        memory = median(samples, "mebibytes")
+        text += f", {memory:,.{1 if memory < 10 else 0}f} MiB"
     if requests := [sample.requests for sample in samples if sample.requests]:
         deletes = median(requests, "pod_deletes")
         text += f", {median(requests, 'total') - deletes:,.0f} requests"

@@ -1,0 +1,89 @@
+"""A rollout's watch events, fed one at a time to the engine's pure core, with no server."""
+
+import gc
+import time
+import tracemalloc
+from collections import deque
+
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout import outcome
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.fleet import Fleet, Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.pacing import Pacer
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.records import Node, Pod
+
+from .. import objects
+from ..contenders import Sample
+from ..table import Line, describe, ratio
+from .rollouts import agent, limit
+
+POD_SPEC = agent("agent:2")["spec"]["template"]["spec"]
+
+
+def _pod(node, revision, ready=True, **metadata):
+    name = f"{node}-{revision}"
+    metadata |= {"name": name, "uid": name, "labels": {"controller-revision-hash": revision}}
+    metadata["ownerReferences"] = [{"kind": "DaemonSet", "uid": "agent", "controller": True}]
+    pod = {"metadata": metadata, "spec": {**POD_SPEC, "nodeName": node}}
+    return {**pod, "status": objects.pod_status(pod) if ready else {"phase": "Pending"}}
+
+
+def _replacement(node):
+    """What a watch shows after a node's pod is deleted: each state, and whether the pod is then gone."""
+    leaving = _pod(node, "old", deletionTimestamp=objects.now(), deletionGracePeriodSeconds=1)
+    return [(leaving, False), (leaving, True), (_pod(node, "new", ready=False), False), (_pod(node, "new"), False)]
+
+
+def _replay(nodes, pods, replacements):
+    goal = Goal("agent", "new", POD_SPEC)
+    fleet = Fleet(goal, map(Node.of, nodes), map(Pod.of, pods), desired=len(nodes), now=0)
+    tenth = Amount.parse("10%", "batches")
+    pace = Pace(batches=(Amount.parse(1, "batches"), tenth, Amount.parse("100%", "batches")), soak=0)
+    pacer = Pacer(fleet, pace, tenth)
+    pending, now = deque(), 0
+    while True:
+        pending.extend(deque(replacements[pod.node]) for pod in pacer.step(now))
+        if not pending:
+            return pacer.done and outcome.rows(fleet)
+        assert len(pending) <= limit(len(nodes))
+        events = pending.popleft()
+        pod, gone = events.popleft()
+        now += 0.001
+        fleet.see_pod(Pod.of(pod), gone, now)
+        if events:
+            pending.append(events)
+
+
+def _sample(size):
+    names = [f"node-{number:05}" for number in range(size)]
+    recording = (
+        [objects.node(name, "a") for name in names],
+        [_pod(name, "old") for name in names],
+        {name: _replacement(name) for name in names},
+    )
+    gc.collect()
+    gc.freeze()  # In a real rollout the collector has no recording to walk through.
+    start = time.process_time()
+    rows = _replay(*recording)
+    seconds = time.process_time() - start
+    gc.unfreeze()
+    assert rows and [row["outcome"] for row in rows] == ["updated"] * size
+    # Tracing slows the code, so memory has a pass of its own.
+    tracemalloc.start()
+    _replay(*recording)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return Sample(seconds, peak / 2**20)
+
+
+def replay(lab):
+    lab.close()
+    small, large = zip(*((_sample(500), _sample(5000)) for _ in range(lab.repeats)), strict=True)
+    cpu, memory = ratio(large, small), ratio(large, small, "mebibytes")
+    yield Line(
+        "5,000 nodes, replayed into the pure core",
+        f"CPU {describe(large)}",
+        f"500 nodes: {describe(small)}",
+        f"{cpu:.1f} x the CPU, {memory:.1f} x the memory",
+        "At most 12 x each",
+        max(cpu, memory) <= 12,
+    )
