@@ -40,14 +40,15 @@ def plan():
             Stage("tools", ["sh", "-c", "python -m support.tools && python -m support.environments"], vital=True),
         ],
     ]
-    parallel = ["-n", "6", "--dist", "worksteal", "-m", "not disruptive"]
+    parallel = ["-n", "8", "--dist", "worksteal", "-m", "not disruptive"]
     busy = [[pytest("integration", "tests/integration", *parallel, prefix=on_kind)]]
     # These mostly wait for the cluster, which leaves a core for the tests that need none.
     waiting = [
         [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
         [
             Stage("lint", ["nice", "make", "--keep-going", "lint"]),
-            pytest("api", "tests/api", prefix=["nice"]),
+            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", prefix=["nice"]),
+            pytest("openshift3", "tests/openshift3"),
             pytest("install", "tests/install", prefix=["nice"]),
         ],
     ]

@@ -80,6 +80,13 @@ daemon() {
   exec dockerd --config-file "$WORK/daemon.json"
 }
 
+# All nodes together would get the share of one process. Busy tests then starve etcd, and its probes kill it.
+favour_nodes() {
+  engine_is_private || return 0
+  local file
+  find /sys/fs/cgroup -path "*/$CGROUP/cpu.shares" | while read -r file; do echo 16384 >"$file"; done
+}
+
 remove_all_containers() { docker ps -aq | xargs -r docker rm -fv >/dev/null; }
 
 engine_down() {

@@ -12,7 +12,9 @@ kubeadmConfigPatches:
         imageTag: 3.4.16-0
         # This etcd cannot report progress on demand and a 1.34 API server waits 3 s for it. At
         # kubeadm's 5 s, new watches often fail with "Too large resource version".
-        extraArgs: { experimental-watch-progress-notify-interval: 500ms }
+        extraArgs:
+          experimental-watch-progress-notify-interval: 500ms
+          unsafe-no-fsync: "true"
     # Its leader election stays as it is: a controller manager with a bad recycler file looks
     # healthy until it has won, and the recycler role must not be fooled by that.
     controllerManager:

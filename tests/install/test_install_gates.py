@@ -11,7 +11,7 @@ from support.paths import ROOT
 
 SHIPPED = {
     *("CHANGELOG.md", "FILES.json", "LICENSE", "MANIFEST.json", "README.md", "requirements.txt"),
-    *("docs", "examples", "meta", "playbooks", "plugins", "roles"),
+    *("collections", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
 }
 # The sanity tests that download nothing.
 SANITY_TESTS = [

@@ -38,7 +38,7 @@ def test_openshift_is_needed_on_an_old_server(legacy_api_server, tmp_path):
 
 def test_ruamel_is_named_before_any_write(tmp_path):
     config = tmp_path / "master-config.yaml"
-    config.write_text("apiVersion: v1\nkind: MasterConfig\nkubernetesMasterConfig: {}\n")
+    config.write_text("apiVersion: v1\nkind: MasterConfig\nkubernetesMasterConfig: {masterCount: 1}\n")
     options = {"dest": tmp_path / "recycler_pod.yaml", "image": "recycler:1", "controller_config": config}
     run = run_tasks([{"upkeep.cluster.recycler_pod_template": options}], env=without("ruamel", tmp_path))
     assert_names("ruamel.yaml", run)

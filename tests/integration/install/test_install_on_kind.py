@@ -8,13 +8,14 @@ import pytest
 import yaml
 
 from support import environments, installs, tools
+from support.examples import examples_of
 from support.playbook import run_playbook, run_tasks
 
 ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
 NODES = ["upkeep-worker", "upkeep-worker2"]
 
 
-def agent(tag):
+def agent(tag, **metadata):
     container = {
         "name": "agent",
         "image": f"upkeep.test/busybox:{tag}",
@@ -24,7 +25,7 @@ def agent(tag):
     return {
         "apiVersion": "apps/v1",
         "kind": "DaemonSet",
-        "metadata": {"name": "agent"},
+        "metadata": {"name": "agent", **metadata},
         "spec": {
             "selector": {"matchLabels": labels},
             "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}},
@@ -46,12 +47,12 @@ def old_agent(kind):
     """Makes a namespace in which version 1 runs."""
     namespaces = []
 
-    def install():
-        namespaces.append(namespace := f"install-{uuid.uuid4().hex[:8]}")
+    def install(namespace=None, name="agent"):
+        namespaces.append(namespace := namespace or f"install-{uuid.uuid4().hex[:8]}")
         kind("create", "namespace", namespace)
-        kind.apply({**agent(1), "metadata": {"name": "agent", "namespace": namespace}})
+        kind.apply(agent(1, namespace=namespace, name=name))
         ready = f"--for=jsonpath={{.status.numberReady}}={len(NODES)}"
-        kind("wait", "daemonset/agent", "--namespace", namespace, ready, "--timeout=180s")
+        kind("wait", f"daemonset/{name}", "--namespace", namespace, ready, "--timeout=180s")
         return namespace
 
     yield install
@@ -102,6 +103,21 @@ def test_in_process_delegated_and_async_give_the_same_result(kind, old_agent, ba
     assert others == [first, first]
     for namespace in ways:
         assert ready_images(kind, namespace) == [(node, "upkeep.test/busybox:2") for node in NODES]
+
+
+def test_the_modules_examples_run(kind, old_agent, tmp_path):
+    old_agent("logging", "fluent-bit")
+    (tmp_path / "fluent-bit.yaml").write_text(yaml.safe_dump(agent(2, name="fluent-bit")))
+    survey = yaml.safe_load(examples_of("k8s_daemonset_info"))
+    rollouts = yaml.safe_load(examples_of("k8s_daemonset_rollout").replace("soak: 60", "soak: 1"))
+    playbook = tmp_path / "examples.yml"
+    playbook.write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": survey + rollouts}]))
+
+    run = run_playbook(playbook).succeeded()
+
+    assert "fluent-bit" in [each["name"] for each in run.results[0]["daemonsets"]]
+    assert run.changed == [task["name"] for task in rollouts]
+    assert kind.get("daemonsets,pods", "--namespace=logging")["items"] == []
 
 
 # Preflight looks at the whole cluster, so other tests' broken pods would stop it.
