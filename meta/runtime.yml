@@ -14,3 +14,5 @@ action_groups:
     - _mark_node
     - _drain_node
     - _await_upgrade
+    - _openshift3_stage
+    - _openshift3_control_plane

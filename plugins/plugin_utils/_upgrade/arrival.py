@@ -1,0 +1,68 @@
+"""Whether hosts really run the target version. Each function yields what is still lacking."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+
+from ...module_utils._kube.objects import Json, dig
+from .host import Host
+from .pods import CONTROL_PLANE, component_of, image_of, is_ready, node_of, ready_condition, resident, trouble
+from .versions import image_version, plain_version
+
+
+def control_plane(host: Host, pods: Iterable[Json]) -> Iterator[str]:
+    own = {component_of(pod, host.platform): pod for pod in pods if node_of(pod) == host.node_name}
+    for component in CONTROL_PLANE[host.platform]:
+        if component not in own:
+            yield f"{component} has no pod on {host.node_name}"
+        elif not host.is_target_image(image_of(own[component])):
+            yield f"{component} on {host.node_name} runs {image_of(own[component])}"
+    for component in ("etcd", *CONTROL_PLANE[host.platform]):
+        if component in own and not is_ready(own[component]):
+            yield f"{component} on {host.node_name} is unhealthy ({trouble(own[component])})"
+
+
+def kubelet(host: Host, node: Json | None, since: int = 0, must_be_ready: bool = True) -> Iterator[str]:
+    """A Node stays Ready for a while after its kubelet stops, so only a status sent after `since` counts."""
+    if node is None:
+        yield f"Node {host.node_name} is gone"
+        return
+    version, ready = dig(node, "status", "nodeInfo", "kubeletVersion"), ready_condition(node)
+    if host.platform == "kubeadm" and plain_version(version) != host.target:
+        yield f"{host.node_name} reports kubelet {version}"
+    elif must_be_ready and not is_ready(node):
+        yield f"{host.node_name} is not Ready ({ready.get('message', 'no status')})"
+    elif since and datetime.strptime(ready["lastHeartbeatTime"], "%Y-%m-%dT%H:%M:%S%z").timestamp() < since:
+        yield f"{host.node_name} has sent no status since its restart"
+
+
+def residents(pods: Iterable[Json], excused: Collection[str]) -> Iterator[str]:
+    """The node's DaemonSet and static pods are back, but for those that were unwell before."""
+    for pod in pods:
+        if (name := resident(pod)) and name not in excused and not is_ready(pod):
+            yield f"the pod of {name} on {node_of(pod)} is unhealthy ({trouble(pod)})"
+
+
+def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], target: str | None) -> Iterator[str]:
+    """kubeadm only changes the template, and does not wait for the pods."""
+    image = image_of(daemonset["spec"]["template"])
+    if image_version(image) != target:
+        yield f"DaemonSet kube-system/kube-proxy names {image} (run `kubeadm init phase addon kube-proxy`)"
+        return
+    own = [pod for pod in pods if resident(pod) == "kube-system/kube-proxy"]
+    if len(own) < (dig(daemonset, "status", "desiredNumberScheduled") or 0):
+        yield "kube-proxy lacks a pod on some node"
+    for pod in own:
+        if not node_of(pod):
+            yield "a pod of kube-proxy waits for its node"
+        elif node_of(pod) in nodes and image_of(pod) != image:
+            yield f"kube-proxy on {node_of(pod)} runs {image_of(pod)}"
+        elif node_of(pod) in nodes and not is_ready(pod):
+            yield f"kube-proxy on {node_of(pod)} is unhealthy ({trouble(pod)})"
+
+
+def skips_kube_proxy(kubeadm_args: Iterable[str]) -> bool:
+    words = {word for argument in kubeadm_args for word in re.split("[=,]", argument)}
+    return "--skip-phases" in words and bool(words & {"addon", "addon/all", "addon/kube-proxy"})

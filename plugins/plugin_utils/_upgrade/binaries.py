@@ -1,0 +1,28 @@
+"""Checks upkeep_kubernetes_binaries before any host is touched."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from .findings import Finding
+from .host import PROGRAMS
+
+
+def check_folder(folder: Path) -> Iterator[Finding]:
+    for program in (folder / name for name in PROGRAMS["kubeadm"]):
+        checksum = program.with_suffix(".sha256")
+        if missing := [path for path in (program, checksum) if not path.is_file()]:
+            yield Finding("package_availability", f"{missing[0]} is missing. Put it there.")
+        elif checksum.read_bytes().lower().split()[:1] != [hashlib.sha256(program.read_bytes()).hexdigest().encode()]:
+            yield Finding("package_availability", f"{program} does not match {checksum.name}. Download both again.")
+
+
+def check_downloads(requests: Iterable[Mapping[str, Any]]) -> Iterator[Finding]:
+    """`requests` are the results of the uri module, for each file."""
+    for request in requests:
+        if not request.get("skipped") and request.get("status") != 200:
+            message = f"{request['item']} is not at upkeep_kubernetes_binaries ({request.get('msg')}). Check the URL."
+            yield Finding("package_availability", message)

@@ -1,0 +1,79 @@
+"""Preflight's verdicts on the cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ...module_utils._kube.objects import dig
+from .cluster import Cluster
+from .findings import Finding, some
+from .marks import ANNOTATIONS, read_mark
+from .pods import CONTROL_PLANE, component_of, is_ready, name_of, node_of, ready_condition, trouble
+from .work import Steps
+
+
+def check_inventory(work: Sequence[Steps], cluster: Cluster, is_whole_inventory: bool) -> Iterator[Finding]:
+    owners: dict[str, str] = {}
+    for host in (steps.host for steps in work if steps.host.is_node):
+        fix = "Correct the inventory, or set openshift_kubelet_name_override."
+        if host.node_name not in cluster.nodes:
+            yield Finding("inventory", f"matches no Node: there is none named {host.node_name}. {fix}", host.name)
+        elif (owner := owners.setdefault(host.node_name, host.name)) != host.name:
+            yield Finding("inventory", f"is the same Node as {owner}. {fix}", host.name)
+    if is_whole_inventory and (others := sorted(set(cluster.nodes) - set(owners))):
+        yield Finding("inventory", f"No host stands for Node {some(others)}, which is left as it is.", blocks=False)
+    if cluster.labelled is not None and not cluster.labelled & set(owners):
+        yield Finding("inventory", "openshift_upgrade_nodes_label selects no Node of these hosts. Correct it.")
+
+
+def check_sources(work: Sequence[Steps]) -> Iterator[Finding]:
+    for steps in work:
+        if steps.downloads and not steps.host.source:
+            message = "got its kubelet from neither apt nor dnf. Set upkeep_kubernetes_binaries."
+            yield Finding("package_availability", message, steps.host.name)
+
+
+def check_nodes(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
+    needed = {steps.host.node_name for steps in work if steps.node or steps.control_plane}
+    targeted = {steps.host.node_name for steps in work if steps.host.target}
+    for name, node in cluster.nodes.items():
+        marks = [mark for step in ANNOTATIONS if (mark := read_mark(node, step))]
+        if marks and name not in targeted:
+            message = f"is part way through an upgrade to {marks[0].target}. Run it with that version to finish it."
+            yield Finding("node_health", message, name, blocks=False)
+        if not is_ready(node):
+            reason = ready_condition(node).get("reason", "no status")
+            message = f"is not Ready ({reason}). Mend it, or leave it out with --limit."
+            yield Finding("node_health", message, name, blocks=name in needed and not marks)
+
+
+def check_control_plane(cluster: Cluster, platform: str, mended: Collection[str]) -> Iterator[Finding]:
+    """On the Nodes in `mended`, this run repairs the recycler's file, and with it the controller manager."""
+    if cluster.etcd_error:
+        yield Finding("etcd_health", f"The API server finds etcd unhealthy ({cluster.etcd_error}). Mend etcd first.")
+    for pod in cluster.static_pods:
+        component, node = component_of(pod, platform), node_of(pod)
+        if is_ready(pod) or component not in ("etcd", *CONTROL_PLANE[platform]):
+            continue
+        resumed = node in cluster.nodes and any(read_mark(cluster.nodes[node], step) for step in ANNOTATIONS)
+        excused = resumed or (node in mended and "controller" in str(component))
+        check = "etcd_health" if component == "etcd" else "control_plane_health"
+        yield Finding(check, f"{name_of(pod)} is unhealthy ({trouble(pod)}). Read its log.", node, blocks=not excused)
+
+
+def check_budgets(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
+    drained = {steps.host.node_name for steps in work if steps.node}
+    under_way = any(steps.host.interrupted for steps in work)
+    for budget, nodes in cluster.blocking_budgets:
+        if not nodes:
+            continue
+        healthy, expected = (dig(budget, "status", key) or 0 for key in ("currentHealthy", "expectedPods"))
+        recovering = healthy < expected
+        fix = "Mend its pods." if recovering else "Add a replica, or relax the budget."
+        yield Finding(
+            "disruption_budgets",
+            f"PodDisruptionBudget {name_of(budget)} allows no eviction ({healthy} of {expected} pods are healthy), "
+            f"so {some(sorted(nodes))} cannot be drained. {fix}",
+            # The pods of the last drain may still be starting, and the next drain waits for them.
+            blocks=bool(nodes & drained) and not (recovering and under_way),
+        )

@@ -1,0 +1,50 @@
+"""What preflight found, and which of it stops the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+# These cannot be disabled, and stop even a run that upgrades no host.
+ESSENTIAL = ("inventory", "platform", "api", "version_skew")
+# These stop any run, because the recycler role restarts a controller manager.
+OF_ANY_RUN = ("recycler", "static_pods")
+OF_UPGRADES = (
+    "package_availability",
+    "disk_availability",
+    "certificate_expiry",
+    "node_health",
+    "control_plane_health",
+    "etcd_health",
+    "disruption_budgets",
+    "hand_edits",
+)
+NAMES_SHOWN = 5
+
+
+class Finding(NamedTuple):
+    check: str
+    message: str
+    host: str | None = None
+    blocks: bool = True
+
+
+def triage(findings: Iterable[Finding], disabled: Sequence[str], upgrading: bool) -> tuple[list[str], list[str]]:
+    """Problems and warnings as lines, with one line for all hosts that share a finding."""
+    grouped: dict[tuple[bool, str, str], list[str]] = {}
+    for check, message, host, blocks in findings:
+        if check not in ESSENTIAL and ("*" in disabled or check in disabled):
+            continue
+        hosts = grouped.setdefault((blocks and (upgrading or check not in OF_UPGRADES), check, message), [])
+        hosts.extend([host] if host else [])
+    lines: dict[bool, list[str]] = {True: [], False: []}
+    for (blocks, check, message), hosts in grouped.items():
+        lines[blocks].append(f"[{check}] {some(hosts)}: {message}" if hosts else f"[{check}] {message}")
+    return lines[True], lines[False]
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few names, so that a message stays short in a large cluster."""
+    unique = list(dict.fromkeys(names))
+    more = f" and {len(unique) - NAMES_SHOWN} more" if len(unique) > NAMES_SHOWN else ""
+    return ", ".join(unique[:NAMES_SHOWN]) + more

@@ -1,0 +1,112 @@
+"""One host, as roles/preflight/files/examine.sh saw it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from .versions import image_version, plain_version
+
+CONTROL_PLANE_FILES = {
+    "kubeadm": ("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml"),
+    "openshift3": ("apiserver.yaml", "controller.yaml"),
+}
+PROGRAMS = {"kubeadm": ("kubeadm", "kubelet", "kubectl"), "openshift3": ("openshift",)}
+
+
+@dataclass
+class Host:
+    """Small and free of secrets, as it travels in a task's result."""
+
+    name: str
+    node_name: str
+    platform: str
+    roles: list[str]  # of masters, etcd and nodes
+    target: str | None = None
+    control_plane_image: str | None = None  # the one wanted, on OpenShift
+    installed: dict[str, str | None] = field(default_factory=dict)
+    control_plane: dict[str, str] = field(default_factory=dict)  # static pod file: image
+    source: str | None = None  # of new programs: apt, dnf, yum or binaries
+    kubelet_config: dict[str, Any] = field(default_factory=dict)
+    interrupted: bool = False
+
+    @property
+    def is_master(self) -> bool:
+        return "masters" in self.roles
+
+    @property
+    def is_node(self) -> bool:
+        return self.is_master or "nodes" in self.roles
+
+    @property
+    def version(self) -> str | None:
+        return self.installed.get("kubelet" if self.platform == "kubeadm" else "openshift")
+
+    @property
+    def programs_are_old(self) -> bool:
+        return bool(self.target) and self.is_node and any(found != self.target for found in self.installed.values())
+
+    def is_target_image(self, image: str) -> bool:
+        if self.platform == "openshift3":
+            return image == self.control_plane_image
+        return image_version(image) == self.target
+
+    @property
+    def control_plane_is_old(self) -> bool:
+        if not (self.target and self.is_master):
+            return False
+        # A tag such as v3.11 moves, so there the packages have to tell.
+        floating = self.platform == "openshift3" and not image_version(self.control_plane_image or "")
+        return not all(map(self.is_target_image, self.control_plane.values())) or (floating and self.programs_are_old)
+
+
+def describe(host: Host, found: Mapping[str, str], binaries: str | None) -> None:
+    """Fill in what the probe found."""
+    host.interrupted = "interrupted" in found
+    host.installed = {
+        name: _version(name, found.get(f"version {name}", "")) for name in PROGRAMS.get(host.platform, ())
+    }
+    host.kubelet_config = load_mapping(found.get("kubelet config", ""))
+    if host.platform == "openshift3":
+        host.source = "yum"
+    else:
+        host.source = "binaries" if binaries else found.get("package manager", "").strip() or None
+    pods = static_pods(found)
+    host.control_plane = {
+        file: main_container(pods[file]).get("image", "")
+        for file in CONTROL_PLANE_FILES.get(host.platform, ())
+        if file in pods
+    }
+
+
+def _version(program: str, output: str) -> str | None:
+    if program == "openshift":  # it also prints the versions of Kubernetes and etcd
+        output = "".join(re.findall(r"^openshift v.*", output, re.MULTILINE))
+    return plain_version(output)
+
+
+def named(found: Mapping[str, str], prefix: str) -> dict[str, str]:
+    """The sections called `PREFIX something`, by that something."""
+    return {name.removeprefix(f"{prefix} "): text for name, text in found.items() if name.startswith(f"{prefix} ")}
+
+
+def static_pods(found: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    return {path.rpartition("/")[2]: load_mapping(text) for path, text in named(found, "pod").items()}
+
+
+def main_container(pod: Mapping[str, Any]) -> dict[str, Any]:
+    containers: list[dict[str, Any]] = (pod.get("spec") or {}).get("containers") or [{}]
+    return containers[0]
+
+
+def load_mapping(text: str) -> dict[str, Any]:
+    """Empty for anything but a YAML mapping: a stray file can hold anything."""
+    try:
+        loaded = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError):
+        return {}
+    return loaded if isinstance(loaded, dict) else {}

@@ -1,0 +1,57 @@
+"""The Node annotations that let an upgrade go on where it stopped, and tell our cordon from an admin's."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ...module_utils._errors import UpkeepError
+
+FORMAT = 1
+ANNOTATIONS = {"control_plane": "upkeep.cluster/control-plane-upgrade", "node": "upkeep.cluster/node-upgrade"}
+
+
+class Mark(NamedTuple):
+    target: str
+    cordoned: bool = False  # by us
+    finished: bool = False  # only the post hook is left
+
+
+def read_mark(node: Mapping[str, Any], step: str) -> Mark | None:
+    text = (node["metadata"].get("annotations") or {}).get(ANNOTATIONS[step])
+    if text is None:
+        return None
+    try:
+        stored = json.loads(text)
+        if stored.pop("version") == FORMAT:
+            return Mark(**stored)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise UpkeepError(
+        f"The annotation {ANNOTATIONS[step]} on Node {node['metadata']['name']} is not in format {FORMAT}. "
+        "Finish that upgrade with the release that began it, or remove the annotation."
+    )
+
+
+def start(node: Mapping[str, Any], step: str, target: str) -> dict[str, Any]:
+    """A patch that marks the step as begun. For a node it cordons too, in the same write."""
+    if step != "node":
+        return _patch(node, step, Mark(target))
+    earlier = read_mark(node, step)
+    ours = not node["spec"].get("unschedulable") or bool(earlier and earlier.cordoned)
+    return _patch(node, step, Mark(target, cordoned=ours), unschedulable=True)
+
+
+def end(node: Mapping[str, Any], step: str, leave: Mark | None, schedulable: bool = True) -> dict[str, Any]:
+    """A patch that lifts our own cordon, and leaves the given mark or none."""
+    mark = read_mark(node, step)
+    lift = schedulable and mark is not None and mark.cordoned
+    return _patch(node, step, leave, **({"unschedulable": False} if lift else {}))
+
+
+def _patch(node: Mapping[str, Any], step: str, mark: Mark | None, **spec: bool) -> dict[str, Any]:
+    text = json.dumps({"version": FORMAT, **mark._asdict()}) if mark else None
+    # With the resourceVersion, a cordon that an admin sets at this very moment is not taken for ours.
+    metadata = {"resourceVersion": node["metadata"]["resourceVersion"], "annotations": {ANNOTATIONS[step]: text}}
+    return {"metadata": metadata, "spec": spec}

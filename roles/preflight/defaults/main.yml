@@ -1,0 +1,2 @@
+---
+preflight_phases: [control_plane, nodes]
