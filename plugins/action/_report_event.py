@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from typing import Any, ClassVar
 
-from ..plugin_utils._report.action import CLUSTER_OPTIONS, ReportAction
+from ..plugin_utils._report.action import SHARED_OPTIONS, ReportAction
 from ..plugin_utils._report.events import Event
 from ..plugin_utils._report.publish import publish_at_exit
 from ..plugin_utils._report.results import cause_of, rescued_result, rollouts_of
+from ..plugin_utils._report.verdict import states_to_fail_on
 
 # Ansible's main process imports an action before it forks the task's worker.
 publish_at_exit()
@@ -16,7 +17,7 @@ publish_at_exit()
 
 class ActionModule(ReportAction):
     argument_spec: ClassVar = {
-        **CLUSTER_OPTIONS,
+        **SHARED_OPTIONS,
         "phase": {"type": "str"},
         "rollout": {"type": "dict"},
         "failure": {"type": "bool"},
@@ -30,6 +31,7 @@ class ActionModule(ReportAction):
             log.add(event)
             return {"cause": event.cause}
         if params["phase"]:
+            states_to_fail_on(params["fail_on"])  # a typing error should stop the run before its first change
             log.add(Event("phase", time.time(), host, phase=params["phase"]))
             if params["has_api"]:
                 log.keep_first_snapshot(lambda: self.snapshot(with_pods=False))

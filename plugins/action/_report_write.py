@@ -5,25 +5,24 @@ from __future__ import annotations
 import time
 from typing import Any, ClassVar
 
-from ..plugin_utils._report.action import CLUSTER_OPTIONS, ReportAction
+from ..plugin_utils._report.action import SHARED_OPTIONS, ReportAction
 from ..plugin_utils._report.assemble import assemble
 from ..plugin_utils._report.events import Snapshot
 from ..plugin_utils._report.publish import publish
 from ..plugin_utils._report.results import cause_of, rescued_result
 from ..plugin_utils._report.summary import artifacts
-from ..plugin_utils._report.verdict import objection, record_objection
+from ..plugin_utils._report.verdict import objection, record_objection, states_to_fail_on
 
 
 class ActionModule(ReportAction):
     argument_spec: ClassVar = {
-        **CLUSTER_OPTIONS,
+        **SHARED_OPTIONS,
         "moment": {"type": "str", "choices": ["end", "failure"], "default": "end"},
-        "fail_on": {"type": "list", "elements": "str", "default": []},
         "needs_cluster": {"type": "bool", "default": False},
     }
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        log = self.open_log(task_vars)
+        log, fail_on = self.open_log(task_vars), states_to_fail_on(params["fail_on"])
         after = self.snapshot(with_pods=True) if params["has_api"] else _without_api(params["moment"], task_vars)
         alive = set(task_vars["ansible_play_hosts"])
         report = assemble(
@@ -36,7 +35,7 @@ class ActionModule(ReportAction):
             lost_hosts=[host for host in task_vars["ansible_play_hosts_all"] if host not in alive],
         )
         result: dict[str, Any] = {}
-        if cause := objection(report, params["fail_on"], needs_cluster=params["needs_cluster"]):
+        if cause := objection(report, fail_on, needs_cluster=params["needs_cluster"]):
             record_objection(report, cause)
             result["objection"] = cause
         data = {"upkeep_report": artifacts(report, publish(log, report))}

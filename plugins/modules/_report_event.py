@@ -19,6 +19,11 @@ options:
   failure:
     description: Record the failure that led to this C(rescue).
     type: bool
+  fail_on:
+    description: Only checked here, so that a wrong value shows early.
+    type: list
+    elements: str
+    default: []
   has_api:
     description: Whether the auth options lead to the cluster that the run is about.
     type: bool

@@ -17,7 +17,11 @@ from .publish import this_run
 from .run_log import RunLog
 
 DEFAULT_DIRECTORY = "upkeep-reports"
-CLUSTER_OPTIONS = {"has_api": {"type": "bool", "default": False}, "namespace": {"type": "str"}}
+SHARED_OPTIONS = {
+    "has_api": {"type": "bool", "default": False},
+    "namespace": {"type": "str"},
+    "fail_on": {"type": "list", "elements": "str", "default": []},
+}
 
 
 class ReportAction(ClusterAction):

@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
-from ...module_utils._kube.objects import Json, dig
+from ...module_utils._kube.objects import Json, Ref, dig
+from ...module_utils._rollout.options import Selection
+from ...module_utils._rollout.survey import survey
 from .events import Snapshot
 
 # A report is often written because the API is down, and should not keep the operator waiting for it.
@@ -34,9 +36,13 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
             control_planes=_control_planes(client),
         )
         snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
-        return snapshot
+        if namespace and not snapshot.images:
+            _require_namespace(client, namespace)
+        return replace(snapshot, daemonsets=survey(client, Selection(namespace))) if with_pods else snapshot
     except UpkeepError as error:
         return replace(snapshot, error=error.message)
+    except Exception as error:  # whatever answers in the API's place, the report must not end the run
+        return replace(snapshot, error=f"Cannot understand the API server's answer: {type(error).__name__}: {error}")
 
 
 def _list_if_allowed(
@@ -49,6 +55,12 @@ def _list_if_allowed(
         if error.status == 403:
             return []
         raise
+
+
+def _require_namespace(client: Client, name: str) -> None:
+    """A mistyped name would pass for a namespace in which nothing is stale."""
+    if client.get(Ref("v1", "Namespace", name)) is None:
+        raise UpkeepError(f"report_namespace is {name!r}, and there is no such namespace.")
 
 
 def _control_planes(client: Client) -> dict[str, str]:

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from ...module_utils._errors import UpkeepError
 from .grid import key_of
 from .model import Report
 from .wording import first_few
 
+BAD_STATES = ("stale", "failed", "skipped")
 MAX_LINES = 10
+
+
+def states_to_fail_on(given: Collection[str]) -> list[str]:
+    """An unanswered survey question arrives as one empty string, and `-e` keeps the spaces after commas."""
+    states = list(dict.fromkeys(state.strip().lower() for state in given if state.strip()))
+    if unknown := [state for state in states if state not in BAD_STATES]:
+        raise UpkeepError(f"report_fail_on has {unknown[0]!r}. Use any of: {', '.join(BAD_STATES)}.")
+    return states
 
 
 def objection(report: Report, fail_on: Collection[str], *, needs_cluster: bool) -> str | None:
@@ -17,7 +27,7 @@ def objection(report: Report, fail_on: Collection[str], *, needs_cluster: bool) 
         return f"Could not read the cluster: {report['cluster_error']}"
     findings = []
     for daemonset in report["daemonsets"]:
-        for state in dict.fromkeys(fail_on):
+        for state in fail_on:
             cells = [cell for cell in daemonset["nodes"] if cell["state"] == state]
             if cells:
                 nodes = first_few([cell["node"] for cell in cells])

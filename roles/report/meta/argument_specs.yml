@@ -18,7 +18,7 @@ argument_specs:
       report_fail_on:
         type: list
         elements: str
-        choices: [stale, failed, skipped]
         default: []
         description:
+          - Any of V(stale), V(failed) and V(skipped).
           - Fail, once the report is written, if a DaemonSet is in one of these states on some node, or if the cluster cannot be read.

@@ -6,3 +6,4 @@
     phase: "{{ report_phase }}"
     namespace: "{{ report_namespace }}"
     has_api: "{{ __report_has_api }}"
+    fail_on: "{{ report_fail_on }}"

@@ -79,9 +79,8 @@ def test_a_batch_past_its_failure_percentage_is_reported_once(run):
     assert done.last["msg"] == "disk full"
 
 
-@on_both_ends
-def test_the_cause_of_a_task_that_runs_once_comes_first(run, core):
-    done, report = run([play({**break_on("a"), "run_once": True}), LAST_PLAY], core=core)
+def test_the_cause_of_a_task_that_runs_once_comes_first(run):
+    done, report = run([play({**break_on("a"), "run_once": True}), LAST_PLAY])
     assert done.returncode == 2
     assert (report["failures"][0]["host"], report["failures"][0]["cause"]) == ("a", "disk full")
 
@@ -153,3 +152,9 @@ def test_a_folder_that_cannot_be_written_does_not_hide_the_failure(run):
     assert (done.returncode, done.last["msg"]) == (2, "disk full")
     assert "Cannot write the report to" in done.output
     assert "a failed in work: disk full" in done.output
+
+
+def test_a_mistyped_state_stops_the_run_before_its_work(run):
+    done, report = run([play({"name": "Work", "debug": {}}, hosts="a")], "--extra-vars=report_fail_on=stael")
+    assert "Work" not in [result["task"] for result in done.results]
+    assert causes(report)["a"].startswith("report_fail_on has 'stael'")

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._report import timeline
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.events import Event, Snapshot, is_unreported
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.verdict import objection
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.verdict import objection, states_to_fail_on
 from support.report_runs import CRASH, RUN, failure, handed_over, live, phase, report_of, rollout
 
 
@@ -121,7 +122,7 @@ STALE = Snapshot(daemonsets=[live("x/y", ["a"], b=("stale", "old template"))])
     [
         (STALE, [], True, None),
         (STALE, ["failed"], True, None),
-        (STALE, ["stale", "stale"], False, "DaemonSet x/y is stale on b (old template)."),
+        (STALE, ["stale"], False, "DaemonSet x/y is stale on b (old template)."),
         (Snapshot(error="refused"), [], False, None),
         (Snapshot(error="refused"), [], True, "Could not read the cluster: refused"),
         (Snapshot(error="refused"), ["stale"], False, "Could not read the cluster: refused"),
@@ -129,3 +130,13 @@ STALE = Snapshot(daemonsets=[live("x/y", ["a"], b=("stale", "old template"))])
 )
 def test_objection(after, fail_on, needs_cluster, expected):
     assert objection(report_of(after=after), fail_on, needs_cluster=needs_cluster) == expected
+
+
+@pytest.mark.parametrize(("given", "states"), [([""], []), (["Stale", " failed", "stale"], ["stale", "failed"])])
+def test_states_as_people_type_them(given, states):
+    assert states_to_fail_on(given) == states
+
+
+def test_an_unknown_state_is_refused():
+    with pytest.raises(UpkeepError, match="report_fail_on has 'stael'"):
+        states_to_fail_on(["stael"])
