@@ -87,6 +87,8 @@ class ActionModule(ClusterAction):
                 change.restart(controller)
             elif self._state == "present":
                 controller.require_up(master.config)
+        if wanted.kept and (self.params["image"] or self._state == "absent"):
+            self.warn(f"{self.params['node']} keeps {' and '.join(wanted.kept)}, which the role did not write.")
         changes = _file_diff(master, wanted) + diff.of_config(master.config, wanted.config)
         if self._state == "absent":
             changes += self._save(stored, wanted)
@@ -95,7 +97,6 @@ class ActionModule(ClusterAction):
         return {
             "diff": changes,
             "restarted": change.needs_restart,
-            "kept": wanted.kept,
             "dest": master.dest,
             "persist": self._state == "present" and wanted.cluster != master.cluster,
         }

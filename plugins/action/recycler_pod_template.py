@@ -116,6 +116,7 @@ class ActionModule(ControllerAction):
         call = "{{ lookup('ansible.builtin.template', __src" + ("" if trust else ", convert_data=false") + ") }}"
         templar = self._templar.copy_with_new_env(available_variables={**task_vars, "__src": src})
         try:
-            return str(templar.template(trust(call)) if trust else templar.template(call, convert_data=False))
+            text = templar.template(trust(call)) if trust else templar.template(call, convert_data=False)
         except AnsibleError as error:
             raise UpkeepError(f"Cannot render {src}: {error}") from None
+        return str(plain(text or "", src, Budget()))

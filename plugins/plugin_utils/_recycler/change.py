@@ -12,6 +12,7 @@ from .controller import Controller
 from .health import RESTARTED_AT
 from .host import Host
 from .journal import Journal
+from .part import failure
 from .plan import Master, Plan
 
 
@@ -45,17 +46,16 @@ class Change:
             self._host.remove(self._master.dest)
 
     def restart(self, controller: Controller) -> None:
+        controller.part.check_access()
         current, config = self._master.config.file.text, self._marked(self._plan.config)
         journal = (self._journal or self._new_journal()).replacing(current, config.file.text)
-        self._host.make_folder_for(self._journal_path)
+        if self._master.files[self._master.dest] is None and self._plan.write is None:
+            self._host.make_folder_for(self._journal_path)
         self._note(journal)
         try:
             controller.restart_with(config)
         except UpkeepError as error:
-            outcome, restored = self._go_back(controller, journal, config.file.text)
-            log = "".join(f"\n  {line}" for line in error.fields.get("log", ()))
-            message = f"{error.message}\n{outcome}" + (f"\nIts last log lines:{log}" if log else "")
-            raise UpkeepError(message, changed=True, rolled_back=restored) from None
+            raise failure(error, *self._go_back(controller, journal, config.file.text)) from None
         self._host.remove(self._journal_path)
 
     def _go_back(self, controller: Controller, journal: Journal, written: str) -> tuple[str, bool]:

@@ -118,6 +118,8 @@ def _assign(holder: Any, path: Path, value: Any) -> None:
 
 
 def _edit_text(text: str, path: Path, value: Any) -> str:
+    if "\r" in text and "\n" not in text:
+        return _edit_text(text.replace("\r", "\n"), path, value).replace("\n", "\r")
     body = text.removeprefix(BOM)
     newline = "\r\n" if "\r\n" in body else "\n"
     unended = not body.endswith("\n")

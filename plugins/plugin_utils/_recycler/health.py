@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from ...module_utils._kube.objects import annotation
+
 RESTARTED_AT = "upkeep.cluster/restarted-at"
 CRASHES = 2  # one may be a lost lease on a busy master
 RENEWALS = 3
 SETTLE_SECONDS = 5
-SETTLE_SECONDS_WITHOUT_LOCK = 20
 
 
 class Verdict(NamedTuple):
@@ -39,8 +40,11 @@ def _epoch(time: str | None) -> float:
 @dataclass
 class StartUp:
     since: int  # on the master's clock: containers from before then prove nothing
-    marker: str | None = None  # the RESTARTED_AT annotation that the new pod has
     restarted: bool = True
+    marker: str | None = None  # the RESTARTED_AT annotation that the new pod has
+    image: str | None = None  # the new pod's image, where that tells it from the old one
+    elected: bool = True
+    settle_without_lock: float = 20
     _crashed: set[str] = field(default_factory=set)
     _container: str | None = None
     _running_since: float = 0
@@ -51,19 +55,20 @@ class StartUp:
         """`lock` is any text that changes when the lock is renewed, or None if there is no election."""
         if pod is None:
             return Verdict("waiting", "the kubelet shows no such pod")
-        if (pod["metadata"].get("annotations") or {}).get(RESTARTED_AT) != self.marker:
+        other_image = self.image is not None and pod["spec"]["containers"][0]["image"] != self.image
+        if other_image or annotation(pod, RESTARTED_AT) != self.marker:
             return Verdict("waiting", "the kubelet has not replaced the old pod")
         status = container_status(pod)
         if crash := self._crash(status):
             return Verdict("failed", crash)
         running = status.get("state", {}).get("running")
         if running is None:
-            waiting = status.get("state", {}).get("waiting") or {}
-            return Verdict("waiting", f"it is not running ({waiting.get('reason', 'no reason given')})")
+            state: dict[str, Any] = next(iter(status.get("state", {}).values()), {})
+            return Verdict("waiting", f"it is not running ({state.get('reason', 'no status yet')})")
         if self.restarted and _epoch(running.get("startedAt")) < self.since:
             return Verdict("waiting", "the old container still runs")
         if not self._settled(status.get("containerID"), lock, now):
-            return Verdict("waiting", "it runs, and a leader has yet to prove itself")
+            return Verdict("waiting", "it has started, and may yet fail")
         return Verdict("up", "it is ready") if status.get("ready") else Verdict("waiting", "it is not ready")
 
     def _crash(self, status: dict[str, Any]) -> str | None:
@@ -73,7 +78,7 @@ class StartUp:
             if ended and (_epoch(ended.get("startedAt")) or _epoch(ended.get("finishedAt"))) >= self.since:
                 self._crashed.add(ended.get("containerID") or ended.get("finishedAt"))
                 if len(self._crashed) >= CRASHES:
-                    cause = ": ".join(filter(None, [ended.get("reason"), (ended.get("message") or "")[-400:]]))
+                    cause = ": ".join(filter(None, [ended.get("reason"), (ended.get("message") or "")[:800]]))
                     return f"it keeps crashing (exit {ended.get('exitCode')}, {cause or 'no reason given'})"
         return None
 
@@ -84,5 +89,5 @@ class StartUp:
             self._renewals.append(now)
         self._lock = lock
         if lock is None:
-            return now - self._running_since >= SETTLE_SECONDS_WITHOUT_LOCK
+            return now - self._running_since >= self.settle_without_lock
         return len(self._renewals) >= RENEWALS and self._renewals[-1] - self._renewals[0] >= SETTLE_SECONDS

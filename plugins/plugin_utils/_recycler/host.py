@@ -12,6 +12,10 @@ from typing import Any
 from ...module_utils._errors import UpkeepError
 
 
+class IsAFolder(UpkeepError):
+    pass
+
+
 class Host:
     def __init__(self, action: Any, task_vars: dict[str, Any]) -> None:
         self._action = action
@@ -22,8 +26,11 @@ class Host:
         """None if there is no such file."""
         with self._unlogged():
             result = self._module("slurp", src=path)
-        if result.get("failed") and str(result.get("msg")).lower().startswith("file not found"):
+        refusal = str(result.get("msg")).lower() if result.get("failed") else ""
+        if refusal.startswith("file not found"):
             return None
+        if refusal.startswith("source is a directory"):
+            raise IsAFolder(f"{path} is a directory, not a file.")
         data = base64.b64decode(self._checked(result, f"read {path}")["content"])
         try:
             return data.decode(errors=errors)

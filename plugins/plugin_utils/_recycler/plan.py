@@ -37,7 +37,7 @@ class Master:
             return "which is not mounted into the controller manager"
         text = self.files[on_host]
         if text is None:
-            return "which does not exist"
+            return "which does not exist as a file"
         fatal = review(text, on_host).fatal
         return f"which the controller manager rejects ({'; '.join(fatal)})" if fatal else None
 

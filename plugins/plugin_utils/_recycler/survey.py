@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .configs import ControllerConfig, MasterConfig, load_config
 from .editor import YamlFile
-from .host import Host
+from .host import Host, IsAFolder
 from .mounts import pod_mounts
 from .plan import Master
 
@@ -34,5 +34,12 @@ def survey(host: Host, layout: Layout, cluster: ControllerConfig | None) -> Mast
         mounts = pod_mounts(volumes, pod.typed([0, "spec", "containers", 0, "volumeMounts"], list))
         config = replace(config, more_mounts=tuple(mounts))
     named = {one.host_path(path) for one in (config, cluster) if one for path in one.flags().values()}
-    files = {path: host.read(path, errors="replace") for path in {layout.dest, *named} if path}
-    return Master(layout.dest, config, cluster, files)
+    files = {path: _read_named(host, path) for path in named if path and path != layout.dest}
+    return Master(layout.dest, config, cluster, {**files, layout.dest: host.read(layout.dest, errors="replace")})
+
+
+def _read_named(host: Host, path: str) -> str | None:
+    try:
+        return host.read(path, errors="replace")
+    except IsAFolder:  # what a container runtime makes of a missing file that a pod mounts
+        return None

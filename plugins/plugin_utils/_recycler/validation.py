@@ -52,9 +52,9 @@ def _fatal(pod: Any) -> list[str]:
         return ["it is empty"]
     if not isinstance(pod, dict) or (pod.get("kind", "Pod"), pod.get("apiVersion", "v1")) != ("Pod", "v1"):
         return ["it is not a Pod (apiVersion: v1, kind: Pod)"]
-    if not (is_builtin(pod, openshift=True) or is_builtin(pod, openshift=False)):
-        if wrong := list(undecodable(pod))[:10]:
-            return wrong
+    known_good = is_builtin(pod, openshift=True) or is_builtin(pod, openshift=False)
+    if not known_good and (wrong := list(undecodable(pod))[:10]):
+        return wrong
     return [] if (pod.get("spec") or {}).get("volumes") else ["it has no volume"]
 
 

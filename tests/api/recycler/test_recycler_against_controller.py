@@ -34,9 +34,12 @@ def test_the_controller_manager_agrees(server, tmp_path, text, starts):
     with log.open("w") as output:
         process = subprocess.Popen([server.bin / "kube-controller-manager", *flags], stdout=output, stderr=output)
     try:
-        wait_until(lambda: process.poll() or "Starting persistent volume controller" in log.read_text(), "a verdict")
-        assert (process.poll() is None) == starts, log.read_text()
-        assert starts or str(template) in log.read_text()
+        wait_until(
+            lambda: process.poll() or "Starting persistent volume controller" in log.read_text(errors="replace"),
+            "a verdict",
+        )
+        assert (process.poll() is None) == starts, log.read_text(errors="replace")
+        assert starts or str(template) in log.read_text(errors="replace")
     finally:
         process.kill()
         process.wait()

@@ -16,11 +16,12 @@ def run(request):
     old = request.param == "python2.7"
     bin_dir = environments.bin_dir("oldest") if old else None
     python = tools.bin_dir("python2.7") / "python2.7" if old else sys.executable
+    options = {"bin_dir": bin_dir, "env": {"ANSIBLE_PIPELINING": "true"}}
 
     def run(*calls, arguments=()):
         tasks = [{"upkeep.cluster.recycler_pod_template": call, "ignore_errors": True} for call in calls]
         variables = {"ansible_python_interpreter": python, "team": "storage"}
-        return run_tasks(tasks, *arguments, variables=variables, bin_dir=bin_dir).succeeded()
+        return run_tasks(tasks, *arguments, variables=variables, **options).succeeded()
 
     return run
 
@@ -33,6 +34,7 @@ def write(path, text):
 
 
 def outcomes(done):
+    assert not any(result["failed"] for result in done.results), done.output
     return [(result["changed"], result["restart_required"]) for result in done.results]
 
 

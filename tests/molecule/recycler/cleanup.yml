@@ -4,7 +4,7 @@
   gather_facts: false
   vars_files: [vars.yml]
   tasks:
-    - name: Put the configuration back, and see its controller manager ready
+    - name: Put the configuration back
       ansible.builtin.shell: |
         set -e
         test -d {{ saved }} || exit 0
@@ -21,14 +21,20 @@
       ansible.builtin.command: "{{ kubectl }} get pod {{ controller_pod }} --output json"
       register: pod
       until:
-        - pod.rc == 0 and 'obstacle' not in pod.stdout and 'recycler' not in pod.stdout
+        - pod.rc == 0 and 'lease-duration=8s' not in pod.stdout
         - (pod.stdout | from_json).status.containerStatuses[0].ready | default(false)
       retries: 180
       delay: 1
       changed_when: false
 
-    - name: See it at work
-      ansible.builtin.import_tasks: tasks/expect_working.yml
+    - name: See it give a new namespace its ServiceAccount
+      ansible.builtin.shell: |
+        set -e
+        name=recycler-scenario-$(date +%s)
+        {{ kubectl }} create namespace "$name"
+        {{ kubectl }} wait --namespace "$name" --for=create serviceaccount/default --timeout=180s
+        {{ kubectl }} delete namespace "$name" --wait=false
+      changed_when: true
 
     - name: Remove the volume's folder
       ansible.builtin.file:

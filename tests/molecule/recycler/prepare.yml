@@ -4,16 +4,18 @@
   gather_facts: false
   vars_files: [vars.yml]
   tasks:
-    - name: Save the configuration
-      ansible.builtin.shell: >-
-        mkdir -p {{ saved }} && cp {{ manifest }} {{ saved }}/manifest && {{ stored_config }} >{{ saved }}/stored
+    # A shorter lease and a quicker probe speed up every restart. The pod is still Ready long before it leads.
+    - name: Save the configuration, and name a file that is not there
+      ansible.builtin.shell: |
+        set -e
+        mkdir -p {{ saved }} && cd {{ saved }}
+        cp {{ manifest }} manifest
+        {{ stored_config }} >stored
+        sed -e '/^    - kube-controller-manager$/a\    - --leader-elect-lease-duration=8s\n    - --leader-elect-renew-deadline=7s' \
+          -e '/startupProbe:/,/timeoutSeconds:/{s/Seconds: 10$/Seconds: 1/; s/Threshold: 24$/Threshold: 240/}' manifest >sound
+        sed '/^    - kube-controller-manager$/a\    - --pv-recycler-pod-template-filepath-hostpath={{ missing }}' sound >next
+        mv next {{ manifest }}
       changed_when: true
-
-    - name: Name a file that is not there
-      ansible.builtin.lineinfile:
-        path: "{{ manifest }}"
-        insertafter: "^    - kube-controller-manager$"
-        line: "    - --pv-recycler-pod-template-filepath-hostpath=/etc/kubernetes/pki/recycler_pod.yaml"
 
     - name: See the controller manager crash on it
       ansible.builtin.shell: >-
@@ -21,7 +23,7 @@
         --for='jsonpath={.status.containerStatuses[0].lastState.terminated.exitCode}=1' &&
         {{ kubectl }} logs {{ controller_pod }} --previous --tail=20
       register: crash
-      until: "'/etc/kubernetes/pki/recycler_pod.yaml: no such file' in crash.stdout"
+      until: "(missing ~ ': no such file') in crash.stdout"
       retries: 60
       delay: 1
       changed_when: false
@@ -39,4 +41,4 @@
       ansible.builtin.assert:
         that:
           - __recycler_verdict.problems | length == 1
-          - "'pki/recycler_pod.yaml, which does not exist' in __recycler_verdict.problems[0]"
+          - "(missing ~ ', which does not exist') in __recycler_verdict.problems[0]"

@@ -11,7 +11,7 @@
       ansible.builtin.shell: |
         set -e
         test -z "$(ls -A {{ template | dirname }})"
-        diff {{ saved }}/manifest {{ manifest }}
+        diff {{ saved }}/sound {{ manifest }}
         {{ stored_config }} >{{ saved }}/now.yaml
         diff {{ saved }}/stored {{ saved }}/now.yaml
       changed_when: false

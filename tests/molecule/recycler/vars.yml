@@ -1,6 +1,7 @@
 ---
 manifest: /etc/kubernetes/manifests/kube-controller-manager.yaml
 template: /etc/kubernetes/recycler/recycler_pod.yaml
+missing: /etc/kubernetes/pki/recycler_pod.yaml
 saved: /var/tmp/recycler-scenario
 volume_path: /var/tmp/recycler-scenario-volume
 image: upkeep.test/busybox:1

@@ -17,6 +17,7 @@ FILES = {"master": MASTER_CONFIG, "static pod": STATIC_POD, "v1beta4": KUBEADM, 
 SAVED_AS = {
     "clean": lambda text: text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
     "no last newline": lambda text: text.rstrip("\n"),
     "document end": lambda text: text + "...\n",
@@ -37,7 +38,7 @@ def last(text):
 
 
 def test_master_config_gains_two_lists_and_nothing_else():
-    changes = [line for line in difflib.ndiff(*(t.splitlines() for t in (MASTER_CONFIG, present(MASTER_CONFIG))))]
+    changes = difflib.ndiff(MASTER_CONFIG.splitlines(), present(MASTER_CONFIG).splitlines())
     assert [line for line in changes if line[0] != " "] == [
         f"+     {NFS}:",
         f"+     - {DEST}",

@@ -35,7 +35,7 @@ def test_who_is_touched(state, image, openshift, expected):
 def test_a_missing_file_is_written_and_the_flags_stay():
     broken = master(BOTH)
     wanted = plan(broken, True, "image:2")
-    assert broken.faults(broken.config)["nfs"].endswith("which does not exist")
+    assert broken.faults(broken.config)["nfs"].endswith("which does not exist as a file")
     assert (wanted.write, wanted.config) == (render(True, image="image:2"), broken.config)
 
 

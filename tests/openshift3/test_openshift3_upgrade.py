@@ -1,0 +1,149 @@
+"""A patch upgrade of emulated OpenShift 3.11 hosts, under ansible-core 2.16. The tests are one story, in order."""
+
+import json
+import subprocess
+import tarfile
+
+import pytest
+import yaml
+from emulated_cluster import NODES, EmulatedCluster
+from emulated_host import NEW, OLD, REGISTRY, TEMPLATE
+
+from support.kubectl import wait_until
+
+RECYCLER = [{"hosts": "masters", "gather_facts": False, "roles": ["upkeep.cluster.recycler"]}]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with EmulatedCluster(tmp_path_factory.mktemp("openshift3")).running() as running:
+        wait_until(lambda: all(len(running.pods(app)) == 3 for app in ("sdn", "ovs", "sync", "shop")), "the pods", 300)
+        running.kubectl("cordon", "master2")
+        yield running
+
+
+@pytest.fixture(scope="module")
+def crash_looping(cluster):
+    """The flags name a file that was never written."""
+    for master in cluster.masters:
+        master.path(TEMPLATE).unlink()
+        master.run("/usr/local/bin/master-restart", "controllers")
+    wait_until(
+        lambda: {"master1 controllers crashed", "master2 controllers crashed"} <= set(cluster.events()), "crashes", 300
+    )
+    return [master.path("/var/log/controllers.log").read_text() for master in cluster.masters]
+
+
+@pytest.fixture(scope="module")
+def upgrade(cluster, crash_looping):
+    """What happened on the hosts during the upgrade."""
+    run, events = cluster.play("upkeep.cluster.upgrade")
+    run.succeeded()
+    return events
+
+
+def in_order(events, *expected):
+    remaining = iter(events)
+    return all(event in remaining for event in expected)
+
+
+def recycler_image(master):
+    return yaml.safe_load(master.path(TEMPLATE).read_text())["spec"]["containers"][0]["image"]
+
+
+def test_without_the_file_the_controllers_crash(crash_looping):
+    assert all(f"{TEMPLATE}: no such file" in log for log in crash_looping)
+
+
+def test_every_host_runs_the_new_version(cluster, upgrade):
+    assert all(f"v{NEW}" in host.run("openshift", "version") for host in cluster.hosts.values())
+    for app in ("api", "controllers"):
+        assert cluster.pods(app) == [("master1", f"v{NEW}"), ("master2", f"v{NEW}")]
+    for app in ("sdn", "ovs", "sync"):
+        assert cluster.pods(app) == [(node, f"v{NEW}") for node in NODES]
+
+
+def test_the_recycler_is_mended_before_anything_else_restarts(cluster, upgrade):
+    assert [recycler_image(master) for master in cluster.masters] == [f"{REGISTRY}-recycler:v{NEW}"] * 2
+    since = upgrade[upgrade.index(f"master1 api started v{NEW}") :]
+    assert not [event for event in since if "crashed" in event]
+
+
+def test_masters_go_one_at_a_time_between_their_hooks(upgrade):
+    steps = ["master_upgrade_pre_hook", "master_upgrade_hook", f"api started v{NEW}", f"controllers started v{NEW}"]
+    steps += ["master_upgrade_post_hook"]
+    expected = [f"{master} {step}" for master in ("master1", "master2") for step in steps]
+    assert in_order(upgrade, f"node1 downloaded {NEW}", *expected, "master1 drained master1"), upgrade
+
+
+def test_a_node_is_upgraded_drained_between_its_hooks(upgrade):
+    steps = ["node_upgrade_pre_hook", "node stopped", f"installed {NEW}", "node started", "node_upgrade_hook"]
+    before = ["master2 node started", "node1 node_upgrade_pre_drain_hook", "master1 drained node1"]
+    assert in_order(upgrade, *before, *(f"node1 {step}" for step in steps), "node1 node_upgrade_post_hook"), upgrade
+
+
+@pytest.mark.parametrize("node", NODES)
+@pytest.mark.parametrize("app", ["sdn", "ovs"])
+def test_a_network_pod_is_replaced_once_and_only_while_its_node_is_drained(upgrade, node, app):
+    stopped = f"{node} pod {app} stopped"
+    assert upgrade.count(stopped) == 1
+    assert in_order(upgrade, f"master1 drained {node}", stopped, f"{node} node started"), upgrade
+
+
+def test_the_admins_cordon_and_the_workload_are_still_there(cluster, upgrade):
+    nodes = cluster.kubectl.get("nodes")["items"]
+    assert [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")] == ["master2"]
+    wait_until(lambda: len(cluster.pods("shop")) == 3, "the workload")
+
+
+def test_the_backup_is_private_and_restores(cluster, upgrade, tmp_path):
+    (folder,) = cluster.masters[0].path("/var/backups/upkeep").iterdir()
+    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o600}
+    restore = [cluster.plane.bin / "etcdctl", "snapshot", "restore", folder / "etcd.db", "--data-dir=restored"]
+    subprocess.run(restore, cwd=tmp_path, check=True, capture_output=True)
+    assert b"/registry/replicasets/default/shop" in (tmp_path / "restored/member/snap/db").read_bytes()
+    with tarfile.open(folder / "configuration.tar.gz") as archive:
+        assert f"v{OLD}".encode() in archive.extractfile("etc/origin/node/pods/apiserver.yaml").read()
+
+
+def test_a_rerun_changes_nothing(cluster, upgrade):
+    run, events = cluster.play("upkeep.cluster.upgrade")
+    assert (run.succeeded().changed, events) == ([], [])
+
+
+def test_the_role_alone_stops_at_a_master_that_fails_and_puts_it_back(cluster, upgrade):
+    rescued = {"block": [{"import_role": {"name": "upkeep.cluster.recycler"}}], "rescue": [{"debug": {}}]}
+    play = {"hosts": "masters", "gather_facts": False, "tasks": [rescued]}
+    run, events = cluster.play([play], "--extra-vars=recycler_image=poison:1")
+    failure = next(result for result in run.results if result["failed"])
+    assert failure["rolled_back"], run.output
+    assert recycler_image(cluster.masters[0]) == f"{REGISTRY}-recycler:v{NEW}"
+    assert {event.split()[0] for event in events} == {"master1"}
+    assert len(cluster.pods("controllers")) == 2
+
+
+def test_the_role_alone_restarts_one_master_at_a_time(cluster, upgrade):
+    run, events = cluster.play(RECYCLER, "--extra-vars=recycler_image=recycler:2")
+    run.succeeded()
+    assert [recycler_image(master) for master in cluster.masters] == ["recycler:2"] * 2
+    assert events == [f"{master} controllers started v{NEW}" for master in ("master1", "master2")]
+
+
+def test_a_master_whose_controllers_crash_on_the_new_image_goes_back(cluster, upgrade):
+    arguments = {"node": "master2", "image": "control-plane:poison", "kubeconfig": cluster.plane.kubeconfig}
+    tasks = [{"upkeep.cluster._openshift3_control_plane": arguments}]
+    run, _ = cluster.play([{"hosts": "masters[1]", "gather_facts": False, "tasks": tasks}])
+    assert "keeps crashing" in run.last["msg"]
+    for app in ("api", "controllers"):
+        assert cluster.pods(app) == [("master1", f"v{NEW}"), ("master2", f"v{NEW}")]
+
+
+def test_a_failed_install_leaves_the_node_service_running(cluster, upgrade):
+    node = cluster.hosts["node1"]
+    node.path("/var/lib/emulation/disk-full").touch()
+    settings = {"__cluster_facts_settings": {"service": "origin", "pkg_version": f"-{OLD}"}}
+    tasks = [{"import_role": {"name": "upkeep.cluster.node_upgrade", "tasks_from": "openshift3"}}]
+    play = {"hosts": "nodes:!masters", "gather_facts": False, "tasks": tasks}
+    run, events = cluster.play([play], f"--extra-vars={json.dumps(settings)}")
+    assert "Transaction check error" in run.last["msg"]
+    assert events == ["node1 node stopped", "node1 node started"]
