@@ -11,17 +11,15 @@ from .._kube.objects import Json, Ref, content, dig
 from .._kube.watch import wait_for
 from . import adoption, bookkeeping, journal, kinds, outcome, prepull, refusals, removal
 from . import daemonset as ds
+from .aftermath import Aftermath
 from .driver import Driver
 from .fingerprint import Fingerprint
 from .ledger import Ledger
-from .options import ALL, Amount, Pace
 from .plan import DaemonSetPlan, Decision, Plan, Step
 from .planner import timestamp
 from .task import StoppedError, Task
-from .undo import Undo
 
 _LAPS = 3  # config that changes during a rollout makes it start over
-_ROLLBACK_SOAK = 2
 
 
 def apply_step(task: Task, step: Step) -> Json:
@@ -55,7 +53,8 @@ class Forward:
         except StoppedError:
             raise
         except UpkeepError as error:
-            raise self._failure(error) from error
+            aftermath = Aftermath(self._task, self._plan, self._ledger, self._earlier_pods)
+            raise aftermath.of(error, self._in_hand) from error
         self._ledger.close(journal.FINISHED)
 
     def _write_all(self) -> None:
@@ -112,9 +111,9 @@ class Forward:
         task, result = self._task, self._task.outcomes[plan.ref]
         decision = plan.decide(task.options, self._plan.timestamp, task.reader.inputs(plan.inputs))
         result.reasons = list(decision.reasons)
-        if plan.previous and refusals.selector_changed(plan.predicted, plan.previous) and not self._recreating:
+        if plan.previous and adoption.is_needed(plan.predicted, plan.live) and not self._recreating:
             self._earlier_pods[plan.ref] = frozenset()
-            adoption.hand_over(task, plan.previous, plan.predicted)
+            adoption.hand_over(task, plan.predicted)
             plan.live = None
         for _ in range(_LAPS):
             driver, written = self._lap(plan, decision)
@@ -149,64 +148,6 @@ class Forward:
         task.changed |= plan.differs_from_live(ds.released(written))
         self._ledger.note(written)
         return written
-
-    def _failure(self, error: UpkeepError) -> UpkeepError:
-        task, failed = self._task, self._in_hand
-        headline = f"{failed.ref} failed to roll out: {error.message.rstrip('.')}." if failed else error.message
-        if not self._plan.daemonsets:
-            return error
-        stopped = f"Stopped after {task.now() - task.started:.0f} s."
-        rolled_back, aftermath = self._go_back()
-        lines = [f"{stopped} {aftermath}", *self._still_held()]
-        result = task.outcomes[failed.ref] if failed else None
-        look = None if rolled_back else getattr(error, "look", None)
-        return UpkeepError(outcome.failure_message(headline, lines, result, look), rolled_back=rolled_back)
-
-    def _go_back(self) -> tuple[bool, str]:
-        task, entries = self._task, self._ledger.entries
-        journaled = [each for each in self._plan.daemonsets if each.ref in entries]
-        if not journaled:
-            return False, "This task changed no template or config, so there was nothing to roll back."
-        if not any(entries[each.ref].before for each in journaled):
-            return False, "A first install is not rolled back: it is left for inspection."
-        if not task.options.rollback:
-            return (
-                False,
-                "Nothing was rolled back (rollback: false). Fix the cause and run again, or use `state: rolled_back`.",
-            )
-        task.progress("rolling back")
-        reached = [each for each in journaled if each.ref in self._earlier_pods or each.pending]
-        try:
-            undo = Undo(task, entries)
-            undo.run({each.ref: self._rollback_pace(each) for each in reached}, self._earlier_pods)
-            if not undo.obstacles:
-                self._ledger.close(journal.UNDONE)
-        except UpkeepError as error:
-            return False, f"The rollback failed too: {error.message.rstrip('.')}. The next run finishes or undoes it."
-        if undo.obstacles:
-            return False, f"Could not roll back, and stopped replacing pods: {'; '.join(undo.obstacles)}."
-        task.kept = [step.ref for step in self._plan.steps if kinds.is_precious(step.ref)]
-        return True, f"Rolled back {outcome.some([str(ref) for ref, entry in entries.items() if entry.before])}."
-
-    def _rollback_pace(self, daemonset: DaemonSetPlan) -> Pace:
-        """No canary for a version that has already run. Pods that were broken before may be so again."""
-        pace, status = self._task.options.pace, dig(daemonset.previous, "status") or {}
-        tolerated = pace.max_failed_nodes.rounded_down(status.get("desiredNumberScheduled", 0))
-        tolerated += 0 if daemonset.pending else status.get("numberUnavailable", 0)
-        soak = min(pace.soak, _ROLLBACK_SOAK)
-        return replace(pace, batches=(ALL,), topology_key=None, soak=soak, max_failed_nodes=Amount(tolerated))
-
-    def _still_held(self) -> list[str]:
-        try:
-            held = [each.ref for each in self._plan.daemonsets if ds.is_held(self._task.client.get(each.ref))]
-        except UpkeepError:
-            return [
-                "The API server gave no answer, so a DaemonSet may be left OnDelete. The next good run restores it."
-            ]
-        return [
-            f"{ref} stays OnDelete, so that the failure cannot spread. The next good run restores its update strategy."
-            for ref in held
-        ]
 
 
 def recreates(plan: Plan) -> bool:

@@ -73,8 +73,8 @@ class Undo:
             if live and not refusals.selector_changed(before, live):
                 self._restore(entry, hold=True)
             return
-        if refusals.selector_changed(before, live):
-            adoption.hand_over(task, live or {}, before)
+        if adoption.is_needed(before, live):
+            adoption.hand_over(task, before)
         driver = Driver(task, before, pace, spared)
         try:
             restored = driver.run(lambda hold: self._restore(entry, hold))
