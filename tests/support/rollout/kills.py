@@ -50,12 +50,12 @@ class _Freezer:
 
 
 class KillAtEveryWrite(contextlib.ExitStack):
-    """`prepare(case)` sets up each namespace; `options` are the task's. Entering leaves the killed `cases`."""
+    """`options` are the task's. `prepare(case)` sets up each namespace, and then the definition `first` is rolled."""
 
-    def __init__(self, api, new_player, prepare, **options):
+    def __init__(self, api, new_player, prepare, first=None, **options):
         super().__init__()
         self._api, self._new_player, self._prepare = api, new_player, prepare
-        self._options = {"soak": 0, **options}
+        self._options, self._first = {"soak": 0, **options}, first and {"soak": 0, "definition": first}
 
     def __enter__(self):
         with contextlib.ExitStack() as on_failure:
@@ -64,8 +64,10 @@ class KillAtEveryWrite(contextlib.ExitStack):
             self.cases = [self.enter_context(Case(self._api, None)) for _ in writes]
             with ThreadPoolExecutor(len(writes)) as pool:
                 list(pool.map(self._prepare, self.cases))
-            self._run_and_kill()
             self._player = self._start_player()
+            if self._first:
+                assert not any(result["failed"] for _, result in self.again(**self._first))
+            self._run_and_kill()
             on_failure.pop_all()
         return self
 
@@ -80,6 +82,8 @@ class KillAtEveryWrite(contextlib.ExitStack):
     def _rehearse(self):
         with Case(self._api, self._new_player()) as case:
             self._prepare(case)
+            if self._first:
+                case.roll(**self._first)
             proxy = case.proxy()
             case.start(**self._options)
             case.finish(failed=None)

@@ -19,6 +19,7 @@ class Pod(NamedTuple):
     ready: bool
     stopping: bool
     restarts: int
+    ended: bool
 
     @classmethod
     def of(cls, body):
@@ -26,8 +27,8 @@ class Pod(NamedTuple):
         stopping = "deletionTimestamp" in metadata
         ready = any((entry["type"], entry["status"]) == ("Ready", "True") for entry in status.get("conditions", ()))
         restarts = sum(container["restartCount"] for container in status.get("containerStatuses", ()))
-        image = spec["containers"][0]["image"]
-        return cls(metadata["name"], metadata["uid"], node_of(body), image, ready and not stopping, stopping, restarts)
+        identity = metadata["name"], metadata["uid"], node_of(body), spec["containers"][0]["image"]
+        return cls(*identity, ready and not stopping, stopping, restarts, status["phase"] in ("Succeeded", "Failed"))
 
 
 def node_of(pod):
@@ -86,7 +87,9 @@ class History:
 
     @property
     def most_on_a_node(self):
-        return max(count for state in self.states for count in Counter(pod.node for pod in state).values())
+        """A pod whose containers have ended holds nothing on its node, and the controller does not wait for it."""
+        counts = (Counter(pod.node for pod in state if not pod.ended) for state in self.states)
+        return max(count for by_node in counts for count in by_node.values())
 
     @property
     def touched(self):
