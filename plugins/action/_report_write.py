@@ -24,7 +24,7 @@ class ActionModule(ReportAction):
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         log, fail_on = self.open_log(task_vars), states_to_fail_on(params["fail_on"])
         after = self.snapshot(with_pods=True) if params["has_api"] else _without_api(params["moment"], task_vars)
-        alive = set(task_vars["ansible_play_hosts"])
+        alive = {*task_vars["ansible_play_hosts"], task_vars["inventory_hostname"]}
         report = assemble(
             log.run(),
             log.events(),
@@ -45,5 +45,8 @@ class ActionModule(ReportAction):
 def _without_api(moment: str, task_vars: dict[str, Any]) -> Snapshot:
     if moment == "failure":
         return Snapshot(error="The run failed before it had API access.")
-    # The role has just tried to find access, and rescued the failure.
-    return Snapshot(error=cause_of(rescued_result(task_vars)))
+    # The role has just tried to find access, and rescued the failure. An unreachable host leaves no result.
+    result = rescued_result(task_vars)
+    return Snapshot(
+        error=cause_of(result) if result else "The first master, which has the credentials, is unreachable."
+    )

@@ -9,7 +9,7 @@ from .events import Event, Snapshot
 from .model import Cell, DaemonSet
 
 STATE_OF_POD = {"stale": "stale", "unhealthy": "failed", "missing": "failed", "unreachable": "skipped"}
-STATE_OF_OUTCOME = {"unchanged": "current", "updated": "current", "restored": "current"}
+CURRENT_OUTCOMES = ("unchanged", "updated", "restored")
 # A later rollout that only looked at a node does not erase what an earlier one did there.
 ACTIONS = ("updated", "failed", "restored")
 
@@ -73,7 +73,7 @@ def _live_cells(live: Entry) -> dict[str, Cell]:
 def _predicted_cell(row: Entry, check_mode: bool) -> Cell:
     if check_mode and row["outcome"] == "updated":
         return _cell(row["node"], "stale", "the pod would be replaced")
-    return _cell(row["node"], STATE_OF_OUTCOME.get(row["outcome"], row["outcome"]), row.get("reason"))
+    return _cell(row["node"], "current" if row["outcome"] in CURRENT_OUTCOMES else row["outcome"], row.get("reason"))
 
 
 def _with_rollout(cell: Cell, row: Entry) -> Cell:

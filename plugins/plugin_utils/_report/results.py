@@ -8,7 +8,7 @@ from typing import Any
 MAX_CAUSE_CHARACTERS = 8000
 MAX_ITEMS = 5
 HIDDEN = "The task's output is hidden by no_log."
-NO_OWN_FAILURE = "Stopped because a task failed on another host."
+NO_OWN_FAILURE = "Stopped because a task that runs once for all hosts failed, or could not reach its host."
 
 Result = Mapping[str, Any]
 

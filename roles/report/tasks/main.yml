@@ -9,7 +9,8 @@
         tasks_from: api
   rescue:
     - name: Go on without the cluster
-      ansible.builtin.meta: noop
+      ansible.builtin.debug:
+        msg: The report will not show the cluster.
 
 - name: Write the report
   module_defaults:

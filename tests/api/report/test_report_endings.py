@@ -40,10 +40,10 @@ def run(tmp_path, api_server):
     no_route.write_text("#!/bin/sh\necho No route to host >&2\nexit 255\n")
     no_route.chmod(0o755)
 
-    def run_plays(plays, *arguments, core=None, unreachable=(), env=None):
+    def run_plays(plays, *arguments, core=None, unreachable=(), env=None, group="nodes"):
         local, lost = {"ansible_connection": "local"}, {"ansible_ssh_executable": str(no_route)}
         hosts = {name: lost if name in unreachable else local for name in "abc"}
-        (tmp_path / "hosts.json").write_text(json.dumps({"nodes": {"hosts": hosts}}))
+        (tmp_path / "hosts.json").write_text(json.dumps({group: {"hosts": hosts}}))
         done = run_playbook(
             plays,
             "--inventory=hosts.json",
@@ -158,3 +158,10 @@ def test_a_mistyped_state_stops_the_run_before_its_work(run):
     done, report = run([play({"name": "Work", "debug": {}}, hosts="a")], "--extra-vars=report_fail_on=stael")
     assert "Work" not in [result["task"] for result in done.results]
     assert causes(report)["a"].startswith("report_fail_on has 'stael'")
+
+
+def test_an_audit_says_that_the_master_with_its_credentials_is_unreachable(run):
+    done, report = run("upkeep.cluster.audit", unreachable="a", group="masters")
+    assert done.returncode != 0
+    assert list(causes(report)) == ["localhost"]
+    assert "first master" in report["cluster_error"] or "No route to host" in report["cluster_error"]
