@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import yaml
+from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._errors import UpkeepError
 from ..plugin_utils._action import ControllerAction
@@ -45,6 +46,9 @@ class ActionModule(ControllerAction):
     def _admin_kubeconfig(self) -> object:
         try:
             kubeconfig = yaml.safe_load(probe(self, role_script(self, "admin_kubeconfig.sh"))["kubeconfig"])
+        except AnsibleConnectionFailure as error:
+            # Left to Ansible, this would fail every host, with the cause hidden by no_log.
+            raise UpkeepError(f"it is unreachable ({error})") from None
         except yaml.YAMLError:
             # The parser's own message would quote the credentials.
             raise UpkeepError("its admin kubeconfig is not valid YAML") from None

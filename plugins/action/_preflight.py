@@ -14,7 +14,7 @@ from ..module_utils._kube.objects import Json
 from ..plugin_utils._action import ClusterAction, plain
 from ..plugin_utils._upgrade import binaries, cluster_checks, hand_edits
 from ..plugin_utils._upgrade.cluster import RESTART_SECONDS, Cluster, patiently, read_cluster
-from ..plugin_utils._upgrade.findings import OF_UPGRADES, Finding, some, triage
+from ..plugin_utils._upgrade.findings import Finding, some, triage
 from ..plugin_utils._upgrade.host import Host
 from ..plugin_utils._upgrade.skew import check_skew
 from ..plugin_utils._upgrade.work import Steps, decide
@@ -118,13 +118,9 @@ class ActionModule(ClusterAction):
             yield from binaries.check_downloads(self.params["downloads"])
 
     def _conclude(self, findings: list[Finding], work: Sequence[Steps], hosts: Sequence[Host]) -> None:
-        idle = {steps.host.name for steps in work if steps.host.roles == ["nodes"] and not steps.node}
-        findings = [
-            finding._replace(blocks=False) if finding.host in idle and finding.check in OF_UPGRADES else finding
-            for finding in findings
-        ]
+        idle = {steps.host.name for steps in work if not (steps.node or steps.control_plane or steps.backup)}
         upgrading = any(steps.node or steps.control_plane for steps in work) if work else any(h.target for h in hosts)
-        problems, warnings = triage(findings, self.settings["disabled_checks"], upgrading)
+        problems, warnings = triage(findings, self.settings["disabled_checks"], upgrading, idle)
         for warning in warnings[:PROBLEMS_SHOWN]:
             self.warn(warning)
         if problems:

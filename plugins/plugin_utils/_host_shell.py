@@ -23,6 +23,7 @@ trap '' HUP
 log=$(mktemp) || exit
 flock -o "$lock" "$@" >"$log" 2>&1 </dev/null
 status=$?
+touch "$lock"
 cat "$log"
 rm -f "$log"
 exit $status

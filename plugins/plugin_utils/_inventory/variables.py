@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from .._action import plain
+
 
 class Variables:
     """The variables of `host`, which a play on localhost borrows from the first master, and then the play's own."""
@@ -17,8 +19,8 @@ class Variables:
 
     def __call__(self, name: str) -> Any:
         if name in self._borrowed:
-            return self._borrowed[name]
-        return self._templar.template(self._own[name]) if name in self._own else None
+            return plain(self._borrowed[name])
+        return plain(self._templar.template(self._own[name])) if name in self._own else None
 
     def __contains__(self, name: str) -> bool:
         return name in self._borrowed or name in self._own

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 # These cannot be disabled, and stop even a run that upgrades no host.
@@ -19,6 +19,8 @@ OF_UPGRADES = (
     "disruption_budgets",
     "hand_edits",
 )
+# These matter only on a host that the run changes.
+OF_ONE_HOST = ("package_availability", "disk_availability", "hand_edits")
 NAMES_SHOWN = 5
 
 
@@ -29,13 +31,16 @@ class Finding(NamedTuple):
     blocks: bool = True
 
 
-def triage(findings: Iterable[Finding], disabled: Sequence[str], upgrading: bool) -> tuple[list[str], list[str]]:
+def triage(
+    findings: Iterable[Finding], disabled: Sequence[str], upgrading: bool, idle: Collection[str] = ()
+) -> tuple[list[str], list[str]]:
     """Problems and warnings as lines, with one line for all hosts that share a finding."""
     grouped: dict[tuple[bool, str, str], list[str]] = {}
     for check, message, host, blocks in findings:
         if check not in ESSENTIAL and ("*" in disabled or check in disabled):
             continue
-        hosts = grouped.setdefault((blocks and (upgrading or check not in OF_UPGRADES), check, message), [])
+        harmless = (check in OF_UPGRADES and not upgrading) or (check in OF_ONE_HOST and host in idle)
+        hosts = grouped.setdefault((blocks and not harmless, check, message), [])
         hosts.extend([host] if host else [])
     lines: dict[bool, list[str]] = {True: [], False: []}
     for (blocks, check, message), hosts in grouped.items():

@@ -32,7 +32,7 @@ class Host:
     control_plane: dict[str, str] = field(default_factory=dict)  # static pod file: image
     source: str | None = None  # of new programs: apt, dnf, yum or binaries
     kubelet_config: dict[str, Any] = field(default_factory=dict)
-    interrupted: bool = False
+    interrupted: bool = False  # an upgrade was at work here a short while ago
 
     @property
     def is_master(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from ...module_utils._kube.objects import Json, dig
 from .cluster import Cluster
@@ -30,7 +30,9 @@ class Steps:
 
     @classmethod
     def of(cls, data: Json) -> Steps:
-        return cls(**{**data, "host": Host(**data["host"])})
+        """From a task's result, to which Ansible has added keys of its own."""
+        own = {each.name: data[each.name] for each in fields(cls)}
+        return cls(**{**own, "host": Host(**own["host"])})
 
 
 def decide(hosts: Sequence[Host], cluster: Cluster, phases: Collection[str], backup: bool) -> list[Steps]:

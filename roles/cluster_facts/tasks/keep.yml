@@ -8,7 +8,6 @@
   run_once: true
   no_log: true
   failed_when: false
-  ignore_unreachable: true
   register: __cluster_facts_access
 
 - name: Stop without API access

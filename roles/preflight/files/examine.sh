@@ -7,8 +7,8 @@ id -u
 
 # A killed run may have left a command at work.
 if [ -e "$lock" ]; then
-  section interrupted
   flock -s -w 900 "$lock" true || section busy
+  [ -z "$(find "$lock" -mmin -30)" ] || section interrupted
 fi
 
 if [ "$platform" = openshift3 ]; then

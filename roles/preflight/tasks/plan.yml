@@ -18,8 +18,8 @@
   register: __preflight_plan
 
 - name: Give each host its steps
-  ansible.builtin.set_fact:
-    __preflight_steps: "{{ __preflight_plan.steps[inventory_hostname] }}"
+  upkeep.cluster._host_steps:
+  register: __preflight_steps
 
 # A play's keywords see no inventory variable, but they can read these.
 - name: Give the plays their hosts and batch sizes # noqa: run-once[task]
