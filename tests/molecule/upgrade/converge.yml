@@ -1,0 +1,3 @@
+---
+- name: Run the same upgrade again
+  ansible.builtin.import_playbook: upkeep.cluster.upgrade

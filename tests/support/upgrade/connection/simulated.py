@@ -1,0 +1,83 @@
+"""A kubeadm host that only answers the read-only probes and a drain, so that hundreds fit on one machine."""
+
+import base64
+import json
+
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.connection import ConnectionBase
+
+DOCUMENTATION = """
+name: simulated
+short_description: Answer the upgrade's probes as a kubeadm host would
+description: For the collection's own tests.
+options:
+  name:
+    description: The host's name. It is a master if that starts with `master`, and down if it starts with `down`.
+    vars:
+      - name: inventory_hostname
+  version:
+    description: The version that it runs.
+    default: 1.33.4
+    vars:
+      - name: simulated_version
+  kubeconfig:
+    description: The file that stands for admin.conf.
+    vars:
+      - name: simulated_kubeconfig
+"""
+COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
+
+
+def static_pod(component, version):
+    container = {"name": component, "image": f"example.test/{component}:v{version}", "command": [component]}
+    return json.dumps({"kind": "Pod", "metadata": {"name": component}, "spec": {"containers": [container]}})
+
+
+class Connection(ConnectionBase):
+    transport = "simulated"
+    has_pipelining = True
+    always_pipeline_modules = True
+
+    def _connect(self):
+        return self
+
+    def exec_command(self, cmd, in_data=None, sudoable=True):
+        if self.get_option("name").startswith("down"):
+            raise AnsibleConnectionFailure("no route to host")
+        if "kubectl drain" in cmd:
+            return 0, b"drained", b""
+        answer = self._slurp(in_data) if in_data else self._probe(cmd)
+        return 0, answer.encode(), b""
+
+    def _slurp(self, module):
+        if b"kube-controller-manager.yaml" not in module:
+            return json.dumps({"failed": True, "msg": "file not found"})
+        pod = static_pod("kube-controller-manager", self.get_option("version"))
+        return json.dumps({"content": base64.b64encode(pod.encode()).decode()})
+
+    def _probe(self, script):
+        name, version = self.get_option("name"), self.get_option("version")
+        if "section hostname" in script:
+            found = {"hostname": name, "paths": "/etc/kubernetes/kubelet.conf", "kubelet flags": ""}
+        elif "section kubeconfig" in script:
+            with open(self.get_option("kubeconfig")) as kubeconfig:
+                found = {"kubeconfig": kubeconfig.read()}
+        elif "section user" in script:
+            found = {"user": "0", "package manager": "apt"}
+            found |= {f"version {program}": f"v{version}" for program in ("kubeadm", "kubelet", "kubectl")}
+            found |= {f"pod {each}.yaml": static_pod(each, version) for each in COMPONENTS if name.startswith("master")}
+        elif "section package" in script:
+            found = {f"package {program}": "1.34.3-1.1" for program in ("kubeadm", "kubelet", "kubectl")}
+        elif "section diff" in script:
+            found = {"diff": ""}
+        else:
+            raise AssertionError(f"A simulated host was asked to run: {script}")
+        return "".join(f"\n@@upkeep {section}\n{text}" for section, text in {**found, "end": ""}.items())
+
+    def put_file(self, in_path, out_path):
+        raise AssertionError("A simulated host takes no files")
+
+    fetch_file = put_file
+
+    def close(self):
+        pass

@@ -1,0 +1,103 @@
+"""The kind cluster, as the upgrade tests see it."""
+
+import os
+import signal
+import subprocess
+
+from .. import paths
+from ..kubectl import Kubectl, wait_until
+from ..playbook import ansible_environment
+
+MASTER, WORKER, WORKER2 = "upkeep-control-plane", "upkeep-worker", "upkeep-worker2"
+SERVER = f"http://{MASTER}:8080"
+# The test cluster has no CoreDNS and an old etcd.
+KUBEADM_ARGS = "--etcd-upgrade=false --patches /kind/patches "
+KUBEADM_ARGS += "--ignore-preflight-errors=CoreDNSUnsupportedPlugins,CoreDNSMigration"
+
+
+def kubectl():
+    return Kubectl(os.environ["KUBECONFIG"])
+
+
+def on(node, script):
+    done = subprocess.run(["docker", "exec", node, "sh", "-ec", script], capture_output=True, text=True)
+    assert done.returncode == 0, f"{node}: {script}: {done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def stage_new_version():
+    """Make the newer binaries, and put their images on the nodes, which can pull none."""
+    subprocess.run([os.environ["UPKEEP_TEST_CLUSTER"], "stage"], check=True)
+
+
+def serve(folder):
+    """Offer a copy of the folder to the nodes, at SERVER."""
+    subprocess.run(["docker", "cp", f"{folder}/.", f"{MASTER}:/srv"], check=True, capture_output=True)
+    on(MASTER, "systemd-run python3 -m http.server --directory /srv 8080")
+    wait_until(lambda: on(MASTER, "ss -Hltn sport 8080"), "the web server")
+
+
+def nodes():
+    return {node["metadata"]["name"]: node for node in kubectl().get("nodes")["items"]}
+
+
+def kubelet_versions():
+    return {name: node["status"]["nodeInfo"]["kubeletVersion"] for name, node in nodes().items()}
+
+
+def cordoned():
+    return {name for name, node in nodes().items() if node["spec"].get("unschedulable")}
+
+
+def marked():
+    return {name for name, node in nodes().items() if "upkeep.cluster/" in str(node["metadata"]["annotations"])}
+
+
+def running_kubernetes(node):
+    """The version of each Kubernetes program that runs on the node, asked of its own process."""
+    script = "for pid in $(pgrep '^kube(let|-)'); do echo $(cat /proc/$pid/comm) $(/proc/$pid/exe --version); done"
+    return {line.split()[0]: line.split()[-1] for line in on(node, script).splitlines()}
+
+
+def assert_upgraded(masters, workers):
+    new = f"v{paths.NEW}"
+    for node in (*masters, *workers):
+        programs = ["kubelet", "kube-proxy"]
+        programs += ["kube-apiserver", "kube-controller", "kube-scheduler"] if node in masters else []
+        assert running_kubernetes(node) == dict.fromkeys(programs, new), node
+        assert on(node, "kubeadm version -o short; kubectl version --client").count(new) == 2
+    assert set(kubelet_versions().values()) == {new}
+    assert marked() == set()
+
+
+def kill_upgrade_when(condition, arguments, log):
+    """Run the upgrade, and kill Ansible at once when the condition holds."""
+    with open(log, "w") as output:
+        process = subprocess.Popen(
+            ["ansible-playbook", "upkeep.cluster.upgrade", *map(str, arguments)],
+            env=ansible_environment(),
+            cwd=log.parent,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        wait_until(lambda: process.poll() is not None or condition(), "the moment to kill the upgrade", 900)
+        assert process.poll() is None, log.read_text()
+    finally:
+        if process.poll() is None:
+            _kill_with_descendants(process.pid)
+            process.wait()
+
+
+def _kill_with_descendants(pid):
+    """Ansible's workers have sessions of their own."""
+    try:
+        os.kill(pid, signal.SIGSTOP)
+        children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout.split()
+        os.kill(pid, signal.SIGKILL)
+    except ProcessLookupError:
+        return
+    for child in children:
+        _kill_with_descendants(int(child))
