@@ -52,7 +52,7 @@ class ActionModule(ComponentAction):
         options = Options.parse(params)
         src = None if params["src"] is None else self._find_needle("files", params["src"])
         documents, _ = load_manifests(
-            src, params["definition"], params["parameters"], identity_only=options.state == "absent"
+            src, params["definition"], params["parameters"], identity_only=options.state in ("absent", "rolled_back")
         )
         return Entry(arguments, params, options, [document.body for document in documents])
 

@@ -34,10 +34,8 @@ def install(run: Run, variables: Mapping[str, Any], platform: str, image: str) -
     selector = settings.selector(given, platform, live_selector)
     server = objects.server(image, selector, settings.template_namespaces(variables))
     placement.require_a_node(selector, run.client.list("v1", "Node"))
-    run.roll(
-        [objects.namespace(), *objects.access(), *_certificate(run), *server],
-        strategy=variables.get("template_service_broker_strategy", "auto"),
-    )
+    support = [objects.namespace(), *objects.access(), *_certificate(run)]
+    run.roll(support, server, variables.get("template_service_broker_strategy", "auto"))
     if not run.check_mode:
         _await_health(run)
     if run.client.serves(*objects.CATALOG):

@@ -28,8 +28,12 @@ class Run:
     def client(self) -> Client:
         return self.connect()
 
-    def roll(self, definition: list[Json], **arguments: Any) -> None:
-        self.call({**self.options, "definition": definition, **arguments})
+    def roll(self, support: list[Json], workloads: list[Json], strategy: str, **arguments: Any) -> None:
+        """`recreate` deletes all that it is given, so accounts, classes and the like are kept out of its reach."""
+        if strategy == "recreate" and not self.check_mode:
+            self.apply(support)
+            support = []
+        self.call({**self.options, "definition": support + workloads, "strategy": strategy, **arguments})
 
     def apply(self, definition: list[Json]) -> None:
         """For objects without pods."""

@@ -52,11 +52,8 @@ def _install_one(run: Run, volume: LocalVolume, images: dict[str, str], strategy
         resource = [volume.body]
     classes = objects.storage_classes(volume, cluster.storage_classes)
     workloads = [*objects.config_maps(volume, uid), *objects.daemonsets(volume, images)]
-    run.roll(
-        [*resource, *objects.access(volume.namespace), *classes, *workloads],
-        triggers=objects.triggers(volume),
-        strategy=strategy,
-    )
+    support = [*resource, *objects.access(volume.namespace), *classes]
+    run.roll(support, workloads, strategy, triggers=objects.triggers(volume))
 
 
 def _prerequisites(client: Client, volume: LocalVolume) -> list[Json]:

@@ -28,7 +28,7 @@ SPEC_FIELDS = {
     "logLevel": ("Normal", "Debug", "Trace", "TraceAll"),
 }
 CLASS_FIELDS = {"storageClassName": str, "devicePaths": list, "volumeMode": ("Filesystem", "Block"), "fsType": str}
-TYPE_NAMES = {list: "a list", dict: "a mapping", str: "text"}
+TYPE_NAMES: dict[type, str] = {list: "a list", dict: "a mapping", str: "text"}
 
 
 @dataclass(frozen=True)

@@ -210,7 +210,7 @@ def test_local_volumes_on_a_server_without_server_side_apply(tmp_path):
     with ControlPlane(tmp_path, tools.LEGACY, controllers=True) as legacy:
         first, second = (volumes(local_volume(classes={"a": [path]})) for path in ("/dev/sdb", "/dev/sdc"))
         assert outcomes(run_roles(legacy, first, first, second, second)) == [True, False, True, False]
-        daemonsets = legacy.kubectl.get("daemonsets", "-n", "local-storage")["items"]
+        daemonsets = legacy.kubectl.get("daemonsets.apps", "-n", "local-storage")["items"]
         generations = [
             item["metadata"]["annotations"]["deprecated.daemonset.template.generation"] for item in daemonsets
         ]

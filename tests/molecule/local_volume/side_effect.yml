@@ -3,10 +3,12 @@
   hosts: localhost
   vars:
     local_volume_resources: ["{{ more_disks | combine(change | default({}), recursive=true) }}"]
+    lasting_uids: "{{ kubectl }} get localvolume/disks storageclass/fast sa/local-storage-admin -o jsonpath={..metadata.uid}"
   tasks:
     - name: Look at the pods
       ansible.builtin.set_fact:
         before: "{{ running }}"
+        lasting: "{{ lookup('pipe', lasting_uids) }}"
 
     - name: Label the resource
       ansible.builtin.include_role:
@@ -61,11 +63,13 @@
         local_volume_provisioner_image: upkeep.test/local-provisioner:v2
         local_volume_diskmaker_image: upkeep.test/local-diskmaker:v2
 
-    - name: Find ready pods of two new DaemonSets
+    - name: Find ready pods of two new DaemonSets, and the rest as it was
       ansible.builtin.assert:
-        that: >-
-          running | selectattr('ready') | selectattr('image', 'search', ':v2')
-          | rejectattr('owner', 'in', before | map(attribute='owner')) | length == 4
+        that:
+          - >-
+            running | selectattr('ready') | selectattr('image', 'search', ':v2')
+            | rejectattr('owner', 'in', before | map(attribute='owner') | list) | length == 4
+          - lookup('pipe', lasting_uids) == lasting
 
 - name: Roll a live DaemonSet with the daemonsets role
   hosts: localhost

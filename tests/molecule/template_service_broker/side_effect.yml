@@ -70,7 +70,7 @@
       {{ lookup('pipe', 'kubectl get namespaces,clusterrolebindings,rolebindings,clusterservicebrokers -A -o name')
          | split | select('search', 'template-?service-?broker') }}
   tasks:
-    - name: Run the role with the strategy recreate
+    - name: Go back to the inventory's configuration with the strategy recreate
       ansible.builtin.include_role:
         name: upkeep.cluster.template_service_broker
       vars:
