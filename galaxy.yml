@@ -25,6 +25,7 @@ build_ignore:
   - "*/upkeep-reports"
   - Makefile
   - build
+  - collections
   - pyproject.toml
   - requirements-dev.txt
   - tests

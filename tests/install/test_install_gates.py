@@ -11,7 +11,7 @@ from support.paths import ROOT
 
 SHIPPED = {
     *("CHANGELOG.md", "FILES.json", "LICENSE", "MANIFEST.json", "README.md", "requirements.txt"),
-    *("collections", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
+    *("docs", "examples", "meta", "playbooks", "plugins", "roles"),
 }
 # The sanity tests that download nothing.
 SANITY_TESTS = [
@@ -74,8 +74,8 @@ def test_the_documentation_site_would_accept_it(installed, publishing):
     assert installs.run(*command, bin_dir=publishing).strip() == ""
 
 
-def test_an_execution_environment_gets_our_libraries(installed, publishing):
-    found = installs.run("ansible-builder", "introspect", installed.parents[2], bin_dir=publishing)
+def test_an_execution_environment_gets_our_libraries(installed):
+    found = installs.run("ansible-builder", "introspect", installed.parents[2])
     for library in ("kubernetes", "openshift", "ruamel.yaml"):  # ansible-core brings the others
         assert f"'{library}>=" in found
 

@@ -12,8 +12,8 @@ TESTS = ["pytest", "hypothesis"]
 REQUIREMENTS = {
     "oldest": ["ansible-core~=2.16.0", *RUNTIME, *TESTS],
     "newest": ["ansible-core", *RUNTIME, *TESTS],
-    # What Galaxy and the documentation site check a collection with. It lacks our own requirements, on purpose.
-    "publishing": ["galaxy-importer", "antsibull-docs", "ansible-builder"],
+    # What Galaxy and the documentation site check a collection with.
+    "publishing": ["galaxy-importer", "antsibull-docs"],
 }
 
 
