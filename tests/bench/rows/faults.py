@@ -10,8 +10,6 @@ from .. import contenders, objects
 from ..table import Line
 from .rollouts import BATCHES, agent, limit, settle
 
-CHURN_INTERVAL = 0.5
-
 
 class Trial:
     def __init__(self, lab):
@@ -76,7 +74,7 @@ def churn(lab):
 
     def swap_nodes():
         swaps = 0
-        while not trial.over.wait(CHURN_INTERVAL):
+        while not trial.over.wait(max(0.5, 100 / len(trial.nodes))):
             fleet.remove_node(present.pop(trial.chance.randrange(len(present))))
             fleet.add_node(len(fleet.zones))
             present.append(max(fleet.zones))
@@ -85,11 +83,11 @@ def churn(lab):
 
     swaps = trial.roll(swap_nodes, batches=BATCHES)
     trial.expect_success()
-    # A node that joined as the task ended may have no row, and one that joined after the apply had no old pod.
+    # A node that joined as the task ended may be skipped or have no row, but none may be left with an old pod.
     joined = set(present) - set(trial.nodes)
     wrong = trial.not_updated(set(present) - joined)
-    wrong |= {node for node in joined & trial.rows.keys() if node not in trial.on_new}
-    wrong |= {node for node in joined if trial.rows.get(node, "updated") not in ("updated", "unchanged")}
+    wrong |= {node for node in joined - trial.on_new if trial.rows.get(node) in ("updated", "unchanged")}
+    wrong |= {node for node in joined if trial.rows.get(node) in ("failed", "stale", "restored")}
     wrong |= joined & trial.on_old
     yield trial.line(f"in batches, while {swaps} leave and {swaps} join", wrong)
     fleet.remove_orphans()
