@@ -9,7 +9,7 @@ from support import awx
 from support.control_plane import ControlPlane
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def simulated_nodes(tmp_path_factory):
     plane = ControlPlane(tmp_path_factory.mktemp("awx"), controllers=True)
     with plane, contextlib.closing(Fleet(plane, 3)) as fleet:

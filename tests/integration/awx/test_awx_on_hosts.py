@@ -9,7 +9,7 @@ import pytest
 from support import awx, paths
 
 
-# Preflight judges the whole cluster, so other tests' broken pods and nodes would fail it.
+# Preflight judges the whole cluster, so a node that another test stops would fail it.
 @pytest.mark.disruptive
 def test_the_upgrade_job_as_a_check_with_its_survey_left_blank(kind, tmp_path):
     job = awx.launch(
