@@ -84,9 +84,9 @@ class Simulation:
         self.after(host.stops_in, lambda: self.show(pod, gone=True))
         self.after(host.stops_in, lambda: self.show(new))
         if host.new == "crashes":
-            crashing = new._replace(crash=Crash("agent", 2, "exit 1", True), symptom=Symptom("CrashLoopBackOff"))
+            crashing = new._replace(crash=Crash("agent", 2, "exit 1"), symptom=Symptom("CrashLoopBackOff"))
             self.after(started, lambda: self.show(crashing))
         elif host.new != "hangs":
             self.after(started, lambda: self.show(running))
         if host.new == "flaps":
-            self.after(started + 6, lambda: self.show(running._replace(crash=Crash("agent", 1, "exit 1", True))))
+            self.after(started + 6, lambda: self.show(running._replace(crash=Crash("agent", 1, "exit 1"))))
