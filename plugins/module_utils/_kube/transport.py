@@ -66,7 +66,7 @@ class Transport:
         parameters = urlencode({key: value for key, value in (query or {}).items() if value is not None})
         url = f"{path}?{parameters}" if parameters else path
         payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
-        started, delay, logged_in_again = time.monotonic(), 0.1, False
+        first_seen, delay, logged_in_again = dict[int, float](), 0.1, False
         while True:
             try:
                 response = self._attempt(method, url, payload, content_type, stream)
@@ -83,7 +83,9 @@ class Transport:
                     continue
                 retry_after = response.headers.get("Retry-After", "")
                 limit, pause = self._patience_with(status), float(retry_after) if retry_after.isdigit() else delay
-            if time.monotonic() - started + pause > (limit if patience is None else min(limit, patience)):
+            # Each kind of fault has its own clock: a long outage must not use up the patience for the warm-up after it.
+            waited = time.monotonic() - first_seen.setdefault(status, time.monotonic())
+            if waited + pause > (limit if patience is None else min(limit, patience)):
                 raise ApiError(status, detail, doing or f"{method} {path}")
             time.sleep(pause)
             delay = min(delay * 2, 2.0)

@@ -14,7 +14,7 @@ from .task import Task
 
 
 def absent(task: Task, documents: Sequence[Document]) -> None:
-    daemonsets = daemonsets_of(task, documents, must_exist=False)
+    daemonsets = daemonsets_of(task, documents)
     refs = [Ref.of(body) for _, body in documents] or daemonsets
     found = _existing(task, refs)
     for live in filter(ds.is_daemonset, found):

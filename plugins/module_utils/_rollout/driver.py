@@ -61,12 +61,13 @@ def glance(task: Task, live: Json | None, after: Json) -> Fleet:
 
 
 class Driver:
-    """`rows` and `earlier` stay readable after a failure."""
+    """`rows`, `culprits` and `earlier` stay readable after a failure."""
 
     def __init__(self, task: Task, target: Json, pace: Pace, spared: frozenset[str] = frozenset()) -> None:
         self._task, self._target, self._pace, self._ref = task, target, pace, Ref.of(target)
         self._goal = replace(goal_for(task, target), spared=spared)
         self.rows: list[Json] = []
+        self.culprits: set[str] = set()
         self.earlier: frozenset[str] = frozenset()
         self._stranded: list[Pod] = []
 
@@ -133,6 +134,7 @@ class Driver:
                 client.amend(scene.daemonset, ds.held(scene.daemonset))
         finally:
             self.rows = outcome.rows(fleet, aborted=not pacer.done)
+            self.culprits = fleet.members[Standing.FAILED]
         self._stranded = [pod for name in fleet.members[Standing.STRANDED] for pod in fleet.slots[name].pods.values()]
         look = self._add_logs(fleet)
         if pacer.failed:
@@ -150,20 +152,22 @@ class Driver:
 
     def _log(self, pod: Pod) -> str:
         container = pod.crash.container if pod.crash else ds.pod_spec(self._target)["containers"][0]["name"]
-        runs = (["true", None] if pod.crash.restarted else [None, "true"]) if pod.crash else [None]
-        for previous in runs:
-            path = self._task.client.path(self._pod_ref(pod)) + "/log"
-            try:
-                text = self._task.client.text(
-                    path, container=container, previous=previous, tailLines=_LOG_LINES, limitBytes=2**20
-                )
-            except ApiError as error:
-                if error.status == 403:
-                    self._task.warn("This user may not read pod logs, so a failure comes without one.")
-                continue
-            if text.strip() and not text.startswith("unable to retrieve container logs"):
-                return self._task.reader.secrets.struck_from(text).rstrip()[-_LOG_CHARACTERS:]
-        return ""
+        text = self._read_log(pod, container, previous=None)
+        if pod.crash:  # read last, because the container may have restarted at any moment
+            text = self._read_log(pod, container, previous="true") or text
+        return self._task.reader.secrets.struck_from(text).rstrip()[-_LOG_CHARACTERS:]
+
+    def _read_log(self, pod: Pod, container: str, previous: str | None) -> str:
+        client, query = self._task.client, {"tailLines": _LOG_LINES, "limitBytes": 2**20}
+        try:
+            text = client.text(
+                client.path(self._pod_ref(pod)) + "/log", container=container, previous=previous, **query
+            )
+        except ApiError as error:
+            if error.status == 403:
+                self._task.warn("This user may not read pod logs, so a failure comes without one.")
+            return ""
+        return "" if text.startswith("unable to retrieve container logs") else text
 
     def _pod_ref(self, pod: Pod) -> Ref:
         return Ref("v1", "Pod", pod.name, self._ref.namespace)

@@ -42,11 +42,11 @@ def roll_out(
     try:
         return _result(task, show_diff, {"rolled_back": _run(task, documents)})
     except UpkeepError as error:
-        message = task.reader.secrets.struck_from(error.message)
+        message = task.reader.secrets.fit_to_show(error.message)
         raise UpkeepError(message, **_result(task, show_diff, {"rolled_back": False, **error.fields})) from None
     finally:
         for text in warnings:
-            warn(task.reader.secrets.struck_from(text))
+            warn(task.reader.secrets.fit_to_show(text))
 
 
 def _run(task: Task, documents: Sequence[Document]) -> bool:
@@ -64,7 +64,7 @@ def _result(task: Task, show_diff: bool, fields: Json) -> Json:
     for outcome in task.outcomes.values():
         for row in outcome.rows:
             if "reason" in row:
-                row["reason"] = task.reader.secrets.struck_from(row["reason"])
+                row["reason"] = task.reader.secrets.fit_to_show(row["reason"])
     result = {
         "changed": task.changed,
         "daemonsets": [outcome.result() for outcome in task.outcomes.values()],

@@ -134,7 +134,8 @@ class Forward:
         try:
             return driver, driver.run(lambda hold: self._write(plan, decision, hold))
         finally:
-            self._task.outcomes[plan.ref].rows = driver.rows
+            result = self._task.outcomes[plan.ref]
+            result.rows, result.culprits = driver.rows, driver.culprits
             self._earlier_pods.setdefault(plan.ref, frozenset() if plan.pending else driver.earlier)
 
     def _write(self, plan: DaemonSetPlan, decision: Decision, may_hold: bool) -> Json:

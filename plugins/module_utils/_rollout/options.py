@@ -122,6 +122,10 @@ class Options:
         _refuse_empty("nodes", params["nodes"])
         if params["nodes"] and params["strategy"] != "auto":
             raise UpkeepError(f"`nodes` cannot be combined with `strategy: {params['strategy']}`.")
+        if params["label_selectors"] and params["strategy"] == "recreate":
+            raise UpkeepError(
+                "`strategy: recreate` needs `name` or a manifest: after a kill, labels cannot find a removed DaemonSet."
+            )
         if params["state"] in ("absent", "rolled_back") and (params["nodes"] or params["strategy"] == "stage"):
             raise UpkeepError(
                 f"`state: {params['state']}` acts on every node: leave out `nodes` and `strategy: stage`."

@@ -12,7 +12,6 @@ from .fleet import Fleet, Slot, Standing
 from .pacing import Pacer
 
 _NAMES_SHOWN = 10
-_REASON_LENGTH = 700
 
 
 @dataclass
@@ -22,6 +21,7 @@ class Outcome:
     ref: Ref
     reasons: list[str]
     rows: list[Json] = field(default_factory=list)
+    culprits: Collection[str] = ()  # the nodes that failed, without those that were merely under way at the time
 
     def result(self) -> Json:
         return {"name": self.ref.name, "namespace": self.ref.namespace, "reasons": self.reasons, "nodes": self.rows}
@@ -46,7 +46,7 @@ def _row(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> Json:
     outcome, reason = _outcome(fleet, slot, foretold, aborted)
     seconds = round(max(0.0, slot.finished - slot.started), 1) if slot.touched else 0
     row: Json = {"node": slot.name, "outcome": outcome, "seconds": seconds}
-    return {**row, "reason": reason[:_REASON_LENGTH]} if reason else row
+    return {**row, "reason": reason} if reason else row
 
 
 def _outcome(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> tuple[str, str | None]:
@@ -65,13 +65,15 @@ def _outcome(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> tuple[s
         return "updated" if foretold else "stale", None
     if foretold and standing is Standing.VACANT:
         return "updated", None
-    return "failed" if aborted and slot.touched else "skipped", fleet.trouble(slot).cause
+    if aborted and slot.touched:
+        return "failed", f"was still under way when the rollout stopped: {fleet.trouble(slot).cause}"
+    return "skipped", fleet.trouble(slot).cause
 
 
-def restored(failed: list[Json], undone: list[Json]) -> list[Json]:
+def restored(outcome: Outcome, undone: list[Json]) -> list[Json]:
     """The rows after a rollback. A node that failed keeps saying why."""
     merged = {row["node"]: {**row, "outcome": "restored"} if row["outcome"] == "updated" else row for row in undone}
-    merged.update({row["node"]: row for row in failed if row["outcome"] == "failed"})
+    merged.update({row["node"]: row for row in outcome.rows if row["node"] in outcome.culprits})
     return [merged[name] for name in sorted(merged)]
 
 
@@ -116,7 +118,7 @@ def failure_cause(pacer: Pacer) -> str:
     if pacer.cause or not failed:
         return pacer.cause or "its controller is not making progress"
     others = pacer.fleet.count(Standing.FAILED) - 1
-    cause = failed[0].failure.cause[:_REASON_LENGTH] if failed[0].failure else ""
+    cause = failed[0].failure.cause if failed[0].failure else ""
     lead = f"on {failed[0].name}, {cause}" if cause.startswith("pod ") else f"node {failed[0].name} {cause}"
     return lead + (f"; {_nodes(others)} more failed" if others else "")
 

@@ -36,11 +36,24 @@ def make_plan(task: Task, documents: Sequence[Document]) -> Plan:
             with blamed_on(source):
                 plan.daemonsets.append(_daemonset(task, plan, body, task.reader.get(Ref.of(body))))
     if not documents:
-        named = task.reader.daemonsets(task.options.selection, must_exist=True)
-        plan.daemonsets = [_daemonset(task, plan, None, live) for live in named]
+        plan.daemonsets = _selected(task, plan)
     _check_namespaces(task, plan)
     _check_nodes(task)
     return plan
+
+
+def _selected(task: Task, plan: Plan) -> list[DaemonSetPlan]:
+    selection = task.options.selection
+    found = task.reader.daemonsets(selection)
+    if found:
+        return [_daemonset(task, plan, None, live) for live in found]
+    if selection.name:  # a run may have been killed between removing it and installing it again
+        ref = ds.ref(selection.namespace, selection.name)
+        pending = task.reader.if_allowed(lambda: journal.read(task.client, ref, only_pending=True))
+        if pending and (before := pending.entries[ref].before) and pending.entries[ref].is_ours(None):
+            return [_daemonset(task, plan, before, None)]
+    wanted = f"named {selection.name}" if selection.name else f"with the labels {selection.label_selector}"
+    raise UpkeepError(f"There is no DaemonSet {wanted} in namespace {selection.namespace}.")
 
 
 def _step(task: Task, desired: Json) -> Step:

@@ -97,14 +97,11 @@ class Reader:
             self._project_labels[namespace] = labels if honoured else {}
         return self._project_labels[namespace]
 
-    def daemonsets(self, selection: Selection, *, must_exist: bool) -> tuple[Json, ...]:
+    def daemonsets(self, selection: Selection) -> tuple[Json, ...]:
         by_name = f"metadata.name={selection.name}" if selection.name else None
         if selection.name and not all(part.isalnum() for part in selection.name.replace(".", "-").split("-") if part):
             raise UpkeepError(f"`name` is {selection.name!r}, which is no DaemonSet's name.")
         found = self._client.list(ds.API_VERSION, ds.KIND, selection.namespace, selection.label_selector, by_name)
         helper = bookkeeping.label(bookkeeping.PREPULL)
         found = [each for each in found if helper not in (each["metadata"].get("labels") or ())]
-        if must_exist and not found:
-            wanted = f"named {selection.name}" if selection.name else f"with the labels {selection.label_selector}"
-            raise UpkeepError(f"There is no DaemonSet {wanted} in namespace {selection.namespace}.")
         return tuple(sorted(found, key=lambda each: (each["metadata"]["namespace"], each["metadata"]["name"])))

@@ -49,7 +49,6 @@ class Crash(NamedTuple):
     container: str
     times: int
     ending: str
-    restarted: bool  # the last run's log is then the previous one
 
 
 class Pod(NamedTuple):
@@ -135,9 +134,11 @@ def _crash(status: Json, *, is_init: bool) -> Crash | None:
     count = status.get("restartCount", 0) + is_down
     if not count:
         return None
-    details = [f"exit {last.get('exitCode')}", last.get("reason"), (last.get("message") or "")[:300]] if last else []
+    details = (
+        [f"exit {last.get('exitCode')}", last.get("reason"), last.get("message", "").replace("\n", " ")] if last else []
+    )
     ending = ", ".join(detail.strip() for detail in details if detail and detail != "Error")
-    return Crash(status["name"], count, ending, restarted=not ended)
+    return Crash(status["name"], count, ending)
 
 
 def _symptom(pod: Json, statuses: list[Json]) -> Symptom | None:

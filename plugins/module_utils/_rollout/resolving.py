@@ -43,13 +43,13 @@ def resolve(task: Task, documents: Sequence[Document]) -> list[Document]:
     return list(resolved.values())
 
 
-def daemonsets_of(task: Task, documents: Sequence[Document], *, must_exist: bool) -> list[Ref]:
+def daemonsets_of(task: Task, documents: Sequence[Document]) -> list[Ref]:
     selection = task.options.selection
     if documents:
         return [Ref.of(body) for _, body in documents if ds.is_daemonset(body)]
     if selection.name:  # it may be gone, and have left a journal
         return [ds.ref(selection.namespace, selection.name)]
-    return [Ref.of(each) for each in task.reader.daemonsets(selection, must_exist=must_exist)]
+    return [Ref.of(each) for each in task.reader.daemonsets(selection)]
 
 
 def resolve_trigger(task: Task, trigger: Ref, daemonset: Ref) -> Ref:

@@ -21,7 +21,7 @@ from .undo import Undo
 
 def rolled_back(task: Task, documents: Sequence[Document]) -> bool:
     """True if there was something to undo."""
-    daemonsets = daemonsets_of(task, documents, must_exist=True)
+    daemonsets = daemonsets_of(task, documents)
     task.outcomes.update({ref: Outcome(ref, []) for ref in daemonsets})
     if not _last_rollout(task, daemonsets) and not any(is_locked(task, ref) for ref in daemonsets):
         return False
@@ -46,7 +46,7 @@ def _foretell_restore(task: Task, live: Json | None, restored: Json) -> None:
         result = task.outcomes[Ref.of(restored)]
         result.reasons = ["a rollback was requested", *(ds.template_changes(live, restored) if live else ())]
         if task.check_mode:
-            result.rows = outcome.restored([], outcome.rows(glance(task, live, restored), foretold=True))
+            result.rows = outcome.restored(result, outcome.rows(glance(task, live, restored), foretold=True))
 
 
 def _undo(task: Task, undo: Undo, journals: list[Journal]) -> None:
@@ -82,5 +82,7 @@ def _last_rollout(task: Task, daemonsets: Sequence[Ref]) -> list[Journal]:
         cause = (
             "its only rollout was the first install. Use `state: absent`" if latest else "no rollout of it is on record"
         )
-        raise UpkeepError(f"Cannot roll back {outcome.some(daemonsets) or 'a task with no DaemonSet'}: {cause}.")
+        raise UpkeepError(
+            f"Cannot roll back {outcome.some(daemonsets) or 'anything, as no DaemonSet matches'}: {cause}."
+        )
     return [each for each in latest if each.state != journal.UNDONE]

@@ -13,6 +13,7 @@ from .fingerprint import is_secret
 
 HIDDEN = "********"
 _SHORTEST = 4  # hiding "1" or "no" would garble a message, and give the value away
+_LONGEST_LINE = 1000
 _SHOWN_OPTIONS = ("namespace", "name", "label_selectors", "src", "state", "strategy", "nodes", "batches", "context")
 
 
@@ -30,6 +31,11 @@ class Secrets:
     def struck_from(self, text: str) -> str:
         found = [spelling for encoded in self._encoded for spelling in _spellings(encoded) if spelling in text]
         return re.sub("|".join(map(re.escape, sorted(found, key=len, reverse=True))), HIDDEN, text) if found else text
+
+    def fit_to_show(self, text: str) -> str:
+        """Long lines are cut only afterwards, or the start of a value would no longer be recognised."""
+        lines = self.struck_from(text).split("\n")
+        return "\n".join(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..." for line in lines)
 
 
 def _spellings(encoded: str) -> set[str]:

@@ -20,7 +20,7 @@ from .records import HASH_LABEL, Event, Pod
 def survey(client: Client, selection: Selection, warn: Callable[[str], None] = lambda text: None) -> list[Json]:
     """The `daemonsets` of k8s_daemonset_info."""
     reader, namespace = Reader(client, warn), selection.namespace
-    daemonsets = reader.daemonsets(selection, must_exist=False)
+    daemonsets = reader.daemonsets(selection)
     if not daemonsets:
         return []
     source = pods_of(daemonsets[0]) if len(daemonsets) == 1 else Source("v1", "Pod", namespace, HASH_LABEL, keep=Pod.of)
@@ -64,7 +64,7 @@ def _describe(reader: Reader, daemonset: Json, revision: str, pods: list[Pod]) -
                 "node": name,
                 "pod": next((pod.name for pod in fleet.slots[name].pods.values()), None),
                 "state": state,
-                "reason": reader.secrets.struck_from(reason),
+                "reason": reader.secrets.fit_to_show(reason),
             }
             for name, (state, reason) in states.items()
             if state not in (None, "current")

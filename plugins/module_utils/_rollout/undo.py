@@ -84,7 +84,7 @@ class Undo:
         except UpkeepError as error:
             self.obstacles.append(f"the old pods of {entry.ref} did not come back: {error.message}")
         result = task.outcomes[entry.ref]
-        result.rows = outcome.restored(result.rows, driver.rows)
+        result.rows = outcome.restored(result, driver.rows)
 
     def _restore(self, entry: Entry, hold: bool) -> Json:
         client, tries_left = self.task.client, _CONFLICT_TRIES
