@@ -37,7 +37,7 @@ def install(run: Run, variables: Mapping[str, Any], platform: str, image: str) -
     support = [objects.namespace(), *objects.access(), *_certificate(run)]
     run.roll(support, server, variables.get("template_service_broker_strategy", "auto"))
     if not run.check_mode:
-        _await_health(run)
+        await_health(run)
     if run.client.serves(*objects.CATALOG):
         secret = run.client.get(SERVING_CERT)
         run.apply([objects.registration(certificate.ca_bundle(secret) if secret else "")])
@@ -59,7 +59,7 @@ def _certificate(run: Run) -> list[Json]:
     return [certificate.self_signed(now)] if wanted else []
 
 
-def _await_health(run: Run) -> None:
+def await_health(run: Run) -> None:
     """The rollout has judged every pod. This judges the way to them, which no watch can see."""
     deadline = time.monotonic() + run.wait_timeout
     while fault := _health_fault(run):

@@ -5,6 +5,10 @@ import json
 import pytest
 import yaml
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
+from ansible_collections.upkeep.cluster.plugins.module_utils._kube.client import Client
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._broker.lifecycle import await_health
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._component.run import Run
 from support import paths, tools
 from support.components import local_volume, node, on_nodes, persistent_volume
 from support.control_plane import ControlPlane
@@ -115,7 +119,7 @@ def test_the_broker_is_refused_before_any_change(plane):
     plane.kubectl("delete", "node", "tainted")
 
 
-def test_check_mode_on_a_cluster_without_the_namespaces_and_the_crd(tmp_path):
+def test_check_mode_and_removal_write_nothing_to_an_empty_cluster(tmp_path):
     with ControlPlane(tmp_path, audit=True) as empty:
         empty.kubectl.apply(node("n1"))
         before = writes(empty)
@@ -124,8 +128,19 @@ def test_check_mode_on_a_cluster_without_the_namespaces_and_the_crd(tmp_path):
         assert outcomes(results) == [True, True]
         assert "origin-template-service-broker" in json.dumps(results[0]["diff"])
         assert "disks-local-diskmaker" in json.dumps(results[1]["diff"])
-        assert before > 0
-        assert writes(empty) == before
+        broker = "template_service_broker", {"template_service_broker_remove": True}
+        assert outcomes(run_roles(empty, broker, volumes(local_volume(), local_volume_state="absent"))) == [
+            False,
+            False,
+        ]
+        assert writes(empty) == before > 0
+
+
+def test_a_broker_whose_service_does_not_answer_is_not_healthy(plane):
+    client = Client({"kubeconfig": str(plane.kubeconfig)}, {})
+    run = Run(lambda: client, module=None, options={}, wait_timeout=1, check_mode=False, warn=None)
+    with pytest.raises(UpkeepError, match=r"Service has not been healthy for 1 s: .*not found"):
+        await_health(run)
 
 
 def test_removing_the_broker_keeps_a_namespace_that_holds_a_claim(plane):
@@ -234,7 +249,7 @@ def test_daemonsets_checks_every_entry_first_and_stops_at_a_failure(plane, tmp_p
     assert names(plane, "daemonsets", "-n", "listed") == []
 
     (stopped,) = run_roles(plane, listed(first, missing, second))
-    assert "listed/missing" in stopped["msg"]
+    assert "no DaemonSet named missing" in stopped["msg"]
     assert [entry["name"] for entry in stopped["daemonsets"]] == names(plane, "daemonsets", "-n", "listed") == ["first"]
 
     results = run_roles(plane, listed(first, second), listed(first, second), arguments=["-vvv", "--diff"])
