@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._host_shell import probe, role_script
 from ..plugin_utils._inventory.platform import identify
-from ..plugin_utils._inventory.settings import NOT_HONOURED, read_settings
+from ..plugin_utils._inventory.settings import NOT_HONOURED, misspelt, read_settings
 from ..plugin_utils._inventory.variables import Variables
 
 NO_HOST = {"platform": "none", "unsupported": None, "node_name": None}
@@ -22,12 +22,13 @@ class ActionModule(ControllerAction):
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         variables = Variables(self._templar, task_vars, params["host"])
-        host = dict(self._identity(variables) if params["examine"] else NO_HOST)
+        host: dict[str, Any] = dict(self._identity(variables) if params["examine"] else NO_HOST)
         platform = host["platform"]
         if platform == "none" and params["host"] in task_vars["groups"].get("etcd", ()):
             platform = self._platform_of_etcd_member(variables)
         settings = read_settings(variables, platform, variables.folders())
         settings["not_honoured"] = [name for name in NOT_HONOURED if name in variables]
+        settings["misspelt"] = misspelt(task_vars)
         node_name = (settings["node_name"] or "").lower() or host["node_name"]
         return {"changed": False, "identity": host, "platform": platform, "node_name": node_name, "settings": settings}
 

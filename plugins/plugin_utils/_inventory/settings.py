@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import difflib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -102,6 +103,14 @@ def is_set(value: object) -> bool:
     return value is not None and not (isinstance(value, str) and not value.strip())
 
 
+def misspelt(names: Iterable[str]) -> dict[str, str]:
+    """Names that look like one of ours, with that name. A misspelt target would upgrade nothing, in silence."""
+    known = [*VARIABLES, "upkeep_kubeconfig", "upkeep_api_host", "upkeep_report_dir"]
+    suspects = [name for name in names if name.lower() in known or name.lower().startswith("upkeep_")]
+    matches = {name: difflib.get_close_matches(name.lower(), known, 1, 0.9) for name in suspects if name not in known}
+    return {name: close[0] for name, close in matches.items() if close}
+
+
 def read_settings(lookup: Lookup, platform: str, folders: Sequence[Path] = ()) -> dict[str, Any]:
     """Typed settings, or one error that lists every bad value. Relative paths are sought in `folders`."""
     settings = _typed(lookup)
@@ -124,7 +133,7 @@ def _typed(lookup: Lookup) -> dict[str, Any]:
     settings = {key: list(default) if isinstance(default, tuple) else default for key, _, default in VARIABLES.values()}
     errors = []
     for name, variable in VARIABLES.items():
-        value = lookup(name)
+        value = values.uncommented(lookup(name))
         try:
             if is_set(value):
                 settings[variable.key] = variable.convert(value)

@@ -12,6 +12,11 @@ from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE, BOOLEANS_T
 UNMISTAKABLE_FLOATS = {"3.6", "3.7", "3.9", "3.11"}
 
 
+def uncommented(value: object) -> object:
+    """Under `[group:vars]`, Ansible keeps a comment that follows text as part of it."""
+    return re.sub(r"\s+[#;] .*", "", value) if isinstance(value, str) else value
+
+
 def text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, (str, int)):
         raise ValueError("must be text")

@@ -48,7 +48,7 @@ def list_budgets(client: Client) -> list[Json]:
     api_version = "policy/v1" if client.serves("policy/v1", "PodDisruptionBudget") else "policy/v1beta1"
     budgets = client.list(api_version, "PodDisruptionBudget")
     # No selector selects nothing, and so did an empty one before policy/v1.
-    nothing = (None,) if api_version == "policy/v1" else (None, {})
+    nothing: tuple[object, ...] = (None,) if api_version == "policy/v1" else (None, {})
     return [budget for budget in budgets if dig(budget, "spec", "selector") not in nothing]
 
 

@@ -50,6 +50,8 @@ def _check_installation(host: Host) -> Iterator[Finding]:
 def check_settings(host: Host, settings: Settings, is_controller: bool) -> Iterator[Finding]:
     for name in settings["not_honoured"]:
         yield Finding("inventory", f"{name} is set but not honoured: {NOT_HONOURED[name]}.", blocks=False)
+    for name, meant in settings["misspelt"].items():
+        yield Finding("inventory", f"{name} is set, and nothing reads it. Did you mean {meant}?", blocks=False)
     for name, key in HOOKS.items():
         if settings[key] and not Path(settings[key]).is_file():
             yield Finding("inventory", f"{name} names {settings[key]}, which is no file on the controller.")

@@ -10,6 +10,7 @@ from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.platform
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import (
     NOT_HONOURED,
     VARIABLES,
+    misspelt,
     read_settings,
 )
 from support import paths
@@ -42,6 +43,8 @@ def settings_by_host(path):
         ("openshift_pkg_version=-3.11.200", "image_tag", "v3.11.200"),
         ("openshift_image_tag=v3.11.200-2", "pkg_version", "-3.11.200"),
         ("upkeep_kubernetes_version=v1.34.3", "kubernetes_version", "1.34.3"),
+        ("upkeep_kubernetes_version=1.34.3  # checked", "kubernetes_version", "1.34.3"),
+        ("upkeep_kubeadm_args=--v=5 ; for now", "kubeadm_args", ["--v=5"]),
         ("upkeep_kubeadm_args=--patches '/my patches'", "kubeadm_args", ["--patches", "/my patches"]),
         ("upkeep_kubeadm_args=['--v=5']", "kubeadm_args", ["--v=5"]),
         ("""upkeep_kubeadm_args='["--v=5"]'""", "kubeadm_args", ["--v=5"]),
@@ -92,6 +95,11 @@ def test_a_bad_value_is_named_with_its_fix(name, value, advice):
 def test_all_bad_values_come_in_one_message():
     with pytest.raises(UpkeepError, match=r"(?s)openshift_release.*openshift_etcd_backup"):
         settings_of(openshift_release=3.1, openshift_etcd_backup="maybe")
+
+
+def test_a_name_that_is_nearly_ours_is_noticed():
+    names = ["UPKEEP_KUBERNETES_VERSION", "upkeep_kubernets_version", "upkeep_kubernetes_version", "upkeep_window"]
+    assert misspelt(names) == dict.fromkeys(names[:2], "upkeep_kubernetes_version")
 
 
 def test_two_targets_must_agree():

@@ -23,7 +23,7 @@ POD = "kind: Pod\nmetadata: {name: api}\nspec:\n  containers:\n  - command:\n   
 
 
 def settings(**variables):
-    return read_settings(variables.get, "openshift3") | {"not_honoured": []}
+    return read_settings(variables.get, "openshift3") | {"not_honoured": [], "misspelt": {}}
 
 
 def master(platform="kubeadm", running="1.33.4"):
