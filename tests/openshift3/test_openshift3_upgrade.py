@@ -11,6 +11,7 @@ from emulated_host import NEW, OLD, REGISTRY, TEMPLATE
 
 from support.kubectl import wait_until
 
+UNFINISHED = "apiVersion: v1\nkind: Pod\n"
 RECYCLER = [{"hosts": "masters", "gather_facts": False, "roles": ["upkeep.cluster.recycler"]}]
 
 
@@ -24,9 +25,10 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def crash_looping(cluster):
-    """The flags name a file that was never written."""
+    """The flags name a file that the first master lacks, and that is invalid on the second."""
+    cluster.masters[0].path(TEMPLATE).unlink()
+    cluster.masters[1].path(TEMPLATE).write_text(UNFINISHED)
     for master in cluster.masters:
-        master.path(TEMPLATE).unlink()
         master.run("/usr/local/bin/master-restart", "controllers")
     wait_until(
         lambda: {"master1 controllers crashed", "master2 controllers crashed"} <= set(cluster.events()), "crashes", 300
@@ -52,7 +54,8 @@ def recycler_image(master):
 
 
 def test_without_the_file_the_controllers_crash(crash_looping):
-    assert all(f"{TEMPLATE}: no such file" in log for log in crash_looping)
+    assert f"{TEMPLATE}: no such file" in crash_looping[0]
+    assert "does not contain any volume" in crash_looping[1]
 
 
 def test_every_host_runs_the_new_version(cluster, upgrade):
@@ -65,6 +68,7 @@ def test_every_host_runs_the_new_version(cluster, upgrade):
 
 def test_the_recycler_is_mended_before_anything_else_restarts(cluster, upgrade):
     assert [recycler_image(master) for master in cluster.masters] == [f"{REGISTRY}-recycler:v{NEW}"] * 2
+    assert [path.read_text() for path in cluster.masters[1].path(TEMPLATE).parent.glob("*.rejected-*")] == [UNFINISHED]
     since = upgrade[upgrade.index(f"master1 api started v{NEW}") :]
     assert not [event for event in since if "crashed" in event]
 

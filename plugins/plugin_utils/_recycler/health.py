@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 
 def container_status(pod: dict[str, Any] | None) -> dict[str, Any]:
-    statuses = ((pod or {}).get("status") or {}).get("containerStatuses") or [{}]
+    statuses: list[dict[str, Any]] = ((pod or {}).get("status") or {}).get("containerStatuses") or [{}]
     return next((one for one in statuses if "controller" in one.get("name", "")), statuses[0])
 
 

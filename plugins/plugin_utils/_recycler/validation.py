@@ -28,7 +28,7 @@ def review(text: str, name: str) -> Review:
         documents = parse(text, name)
     except UpkeepError as error:
         return Review(None, [str(error).rstrip(".")], [], [])
-    pod = documents[0] if documents else None
+    pod: Any = documents[0] if documents else None
     if fatal := _fatal(pod):
         return Review(pod, fatal, [], [])
     useless = [*_never_runs(pod), *_scrubs_nothing(pod["spec"])]
