@@ -48,7 +48,7 @@ def test_the_diff_shows_each_object_and_the_pods_that_would_restart(either_case)
     assert_names(
         result.output, r"\n-.*busybox:1", r"\n\+.*busybox:2", r"\n-.*MODE.*one", r"\n\+.*MODE.*two", r"\n\+.*TOKEN"
     )
-    assert_names(json.dumps(result["diff"]), *(pod.name for pod in either_case.pods().values()))
+    assert_names(json.dumps(result["diff"]), *FEW)
 
 
 def test_a_secret_in_a_last_applied_annotation_stays_hidden(plane, case):

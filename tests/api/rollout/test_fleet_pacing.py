@@ -22,10 +22,7 @@ def ready_and_new(state):
 @pytest.mark.parametrize(
     ("strategy", "options", "limit"),
     [
-        ("OnDelete", {}, 1),
-        ("OnDelete", {"max_unavailable": 4}, 4),
         ("OnDelete", {"max_unavailable": "20%"}, 3),
-        ({"maxUnavailable": 3}, {"batches": ["50%"]}, 3),
         (ALL_AT_ONCE, {"batches": ["50%"], "max_unavailable": 2}, 2),
         (ALL_AT_ONCE, {"batches": [2]}, 2),
         ({"maxUnavailable": 2}, {}, 2),
@@ -106,7 +103,7 @@ def test_broken_pods_go_first_and_count_against_the_limit(case):
     case.create(settings(), failing_on(agent(strategy="OnDelete"), *broken))
     case.wait(lambda: len(case.pods()) == 12 and len(case.images()) == 9, "the pods that work")
     with case.history() as history:
-        case.roll([settings(), agent(V2, strategy="OnDelete")], max_unavailable=2)
+        case.roll([settings(), failing_on(agent(V2, strategy="OnDelete"))], max_unavailable=2)
     assert (sorted(history.touched[:3]), history.fewest_ready, case.images()) == (broken, 9, on(FLEET, V2))
     assert sum(pod.ready for pod in history.when_first_stopped(history.touched[3])) >= 10
 

@@ -70,20 +70,26 @@ BAD_TASKS = {
 }
 
 
-@pytest.mark.parametrize("task", BAD_TASKS)
-def test_a_bad_task_writes_nothing(case, task):
-    options, facts = BAD_TASKS[task]
+def assert_refused(case, subtests, tasks):
     case.install(settings(), few())
     proxy = case.proxy()
-    assert_names(case.refuse(**options), *facts)
-    assert proxy.writes == []
+    with case.unchanged():
+        for task in tasks:
+            options, facts = BAD_TASKS[task]
+            with subtests.test(task):
+                proxy.calls.clear()
+                assert_names(case.fail(**options)["msg"], *facts)
+                assert proxy.writes == []
 
 
-@pytest.mark.parametrize("task", ["unknown kind", "missing ConfigMap", "changed selector", "missing namespace"])
-def test_the_same_with_no_dry_run_to_lean_on(legacy_case, task):
-    options, facts = BAD_TASKS[task]
-    legacy_case.install(settings(), few())
-    assert_names(legacy_case.refuse(**options), *facts)
+def test_a_bad_task_writes_nothing(case, subtests):
+    assert_refused(case, subtests, BAD_TASKS)
+
+
+def test_the_same_with_no_dry_run_to_lean_on(legacy_case, subtests):
+    assert_refused(
+        legacy_case, subtests, ["unknown kind", "missing ConfigMap", "changed selector", "missing namespace"]
+    )
 
 
 @pytest.mark.parametrize(

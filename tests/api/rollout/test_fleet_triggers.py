@@ -214,10 +214,10 @@ def test_restarted_rolls_each_time_and_the_next_run_does_not(either_case, strate
 def test_a_restart_by_kubectl_is_not_undone(either_case):
     case = either_case
     case.roll([settings(), few()])
-    before = case.pods()
+    before = {pod.uid for pod in case.all_pods()}
     stamp = {"kubectl.kubernetes.io/restartedAt": "2026-01-01T00:00:00Z"}
     case.patch("DaemonSet", "agent", spec={"template": {"metadata": {"annotations": stamp}}})
-    case.wait(lambda: len(case.images()) == 3 and not set(case.pods().values()) & set(before.values()), "the restart")
+    case.wait(lambda: sum(pod.ready and pod.uid not in before for pod in case.all_pods()) == len(FEW), "the restart")
     assert not rolled(case, settings(), few())
 
 

@@ -3,8 +3,11 @@
 import base64
 import contextlib
 import json
+import queue
+import select
 import ssl
 import tempfile
+import time
 from http.client import HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -42,11 +45,15 @@ def path_of(kind, name=None, namespace=None):
 
 
 class Api:
-    def __init__(self, kubeconfig):
+    """A `disposable` cluster ends with the tests. Deleting a namespace in it would cost more than most tests do."""
+
+    def __init__(self, kubeconfig, disposable=False):
+        self.disposable = disposable
         self.kubeconfig = Path(kubeconfig)
         config = yaml.safe_load(self.kubeconfig.read_text())
         cluster, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
         self._address = urlsplit(cluster["server"]).netloc
+        self._idle = queue.LifoQueue()
         self._tls = ssl.create_default_context(cadata=_pem(cluster, "certificate-authority"))
         with tempfile.NamedTemporaryFile("w") as identity:
             print(_pem(user, "client-certificate"), _pem(user, "client-key"), sep="\n", file=identity, flush=True)
@@ -56,14 +63,25 @@ class Api:
         return HTTPSConnection(self._address, context=self._tls, timeout=900)
 
     def text(self, method, path, body=None, content_type="application/json", **query):
-        with contextlib.closing(self.connect()) as connection:
-            payload = None if body is None else json.dumps(body)
-            connection.request(method, f"{path}?{urlencode(query)}", payload, {"Content-Type": content_type})
-            response = connection.getresponse()
-            text = response.read().decode()
+        connection = self._idle_connection()
+        payload = None if body is None else json.dumps(body)
+        connection.request(method, f"{path}?{urlencode(query)}", payload, {"Content-Type": content_type})
+        response = connection.getresponse()
+        text = response.read().decode()
+        self._idle.put((connection, time.monotonic()))
         if response.status >= 300:
             raise Refused(response.status, text)
         return text
+
+    def _idle_connection(self):
+        """A handshake costs more than a request. One that has lain for long may have been closed by the server."""
+        with contextlib.suppress(queue.Empty):
+            while True:
+                connection, since = self._idle.get_nowait()
+                if time.monotonic() - since < 30 and connection.sock and not _is_readable(connection.sock):
+                    return connection
+                connection.close()
+        return self.connect()
 
     def call(self, *request, **query):
         return json.loads(self.text(*request, **query))
@@ -108,3 +126,9 @@ class Api:
 
 def _pem(entry, key):
     return base64.b64decode(entry[f"{key}-data"]).decode() if f"{key}-data" in entry else Path(entry[key]).read_text()
+
+
+def _is_readable(sock):
+    poll = select.poll()
+    poll.register(sock, select.POLLIN)
+    return bool(poll.poll(0))

@@ -48,12 +48,10 @@ class Case(contextlib.ExitStack):
         self.namespace = f"rollout-{secrets.token_hex(4)}"
         self.defaults = {"kubeconfig": api.kubeconfig, "namespace": self.namespace, **defaults}
         api.create(manifest("v1", "Namespace", self.namespace))
-        self.callback(self._remove)
-
-    def _remove(self):
+        if not api.disposable:
+            self.callback(api.delete, "Namespace", self.namespace)
         # The pods stop sooner than if it were left to the namespace controller.
-        self.api.delete("DaemonSet", None, self.namespace)
-        self.api.delete("Namespace", self.namespace)
+        self.callback(api.delete, "DaemonSet", None, self.namespace)
 
     # The modules
 

@@ -34,7 +34,7 @@ def failing_on(daemonset, *nodes):
 def simulated_fleet(folder, version):
     """Yields the ControlPlane and an Api for it."""
     with ControlPlane(folder, version, controllers=True) as plane:
-        api = Api(plane.kubeconfig)
+        api = Api(plane.kubeconfig, disposable=True)
         for name, zone in ZONES.items():
             api.create(simulated_node(name, {ZONE: zone, _FEW_LABEL: str(name in FEW).lower()}))
         threading.Thread(target=_act_as_kubelets, args=(api,), daemon=True).start()

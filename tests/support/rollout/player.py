@@ -58,7 +58,7 @@ class Player:
         own = {"ANSIBLE_CONFIG": folder / "ansible.cfg", "KUBECONFIG": os.devnull, "LOCKSTEP_FD": theirs.fileno()}
         with theirs, self._log.open("w") as log:
             self.process = subprocess.Popen(
-                ["ansible-playbook", "-vvv", "-i", "hosts.yml", "play.yml"],
+                ["env", "--default-signal=INT", "ansible-playbook", "-vvv", "-i", "hosts.yml", "play.yml"],
                 cwd=folder,
                 env=ansible_environment(bin_dir, **own | (environment or {})),
                 stdin=subprocess.DEVNULL,
