@@ -23,6 +23,7 @@ def run(request):
         variables = {"ansible_python_interpreter": python, "team": "storage"}
         return run_tasks(tasks, *arguments, variables=variables, **options).succeeded()
 
+    run.python = python
     return run
 
 
@@ -43,7 +44,8 @@ def test_all_three_configurations_there_and_back(run, tmp_path):
     configs = {write(tmp_path / name / "config.yaml", text): text for name, text in texts.items()}
     calls = [{"dest": config.parent / "new" / "pod.yaml", "controller_config": config} for config in configs]
 
-    done = run(*calls, calls[0], {**calls[0], "mode": "0640"}, arguments=["--diff", "-vv"])
+    done = run(*calls, calls[0], {**calls[0], "mode": "0640"}, arguments=["--diff", "-vvv"])
+    assert f"{run.python} " in done.output
     assert outcomes(done) == [(True, True)] * 3 + [(False, False), (True, False)]
     assert "hunter2" not in done.output + str(done.results)
     for call in calls:

@@ -2,7 +2,7 @@
 - name: Leave the cluster as it was
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Put the configuration back
       ansible.builtin.shell: |

@@ -2,7 +2,7 @@
 - name: Reproduce the upgrade that set the flags and never wrote the file
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     # A shorter lease and a quicker probe speed up every restart. The pod is still Ready long before it leads.
     - name: Save the configuration, and name a file that is not there

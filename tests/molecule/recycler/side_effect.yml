@@ -2,7 +2,7 @@
 - name: Remove the recycler
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   roles:
     - role: upkeep.cluster.recycler
       recycler_state: absent
@@ -19,10 +19,11 @@
 - name: Go back when the controller manager does not come up
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Mount a read-only folder where the template is to go, which only the container runtime objects to
       ansible.builtin.shell: >-
+        set -e;
         sed -e '/^    volumeMounts:$/a\    - {name: obstacle, mountPath: {{ template | dirname }}, readOnly: true}'
         -e '/^  volumes:$/a\  - {name: obstacle, emptyDir: {}}' {{ manifest }} >{{ saved }}/obstructed &&
         cp {{ saved }}/obstructed {{ saved }}/next && mv {{ saved }}/next {{ manifest }}

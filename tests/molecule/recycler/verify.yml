@@ -2,7 +2,7 @@
 - name: Recycle a volume
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Fill the volume, with hidden and oddly named files too
       ansible.builtin.shell: >-
@@ -51,7 +51,7 @@
 - name: Change nothing in check mode, nor of an admin's template
   hosts: masters
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Try another image in check mode
       ansible.builtin.include_tasks: tasks/expect_untouched.yml
