@@ -90,8 +90,16 @@ def test_what_the_server_defaults_or_normalises_is_no_change(either_case):
     assert not either_case.check(release)["changed"]
 
 
-@pytest.mark.parametrize("first_applied_by", ["module", "kubectl apply", "kubectl create"])
-@pytest.mark.parametrize("server", ["", "legacy_"], ids=["current", "legacy"])
+@pytest.mark.parametrize(
+    ("server", "first_applied_by"),
+    [
+        ("", "module"),
+        ("", "kubectl apply"),
+        ("", "kubectl create"),
+        ("legacy_", "module"),
+        ("legacy_", "kubectl apply"),
+    ],
+)
 def test_a_dropped_field_leaves_the_object(request, server, first_applied_by):
     case, (plane, _) = request.getfixturevalue(f"{server}case"), request.getfixturevalue(f"{server}fleet")
     old = [settings(OLD="1"), few(container={"env": [{"name": "OLD", "value": "1"}], "workingDir": "/old"})]
@@ -107,6 +115,13 @@ def test_a_dropped_field_leaves_the_object(request, server, first_applied_by):
     assert ([entry["name"] for entry in container(case)["env"]], container(case).get("workingDir")) == (["NODE"], None)
     assert history.new_pods == on(FEW, 1)
     case.repeat([settings(), few()])
+
+
+def test_a_field_of_unknown_origin_stays_on_the_old_server(legacy_case):
+    """There `kubectl create` leaves no record, so its fields cannot be told from those that a controller added."""
+    legacy_case.create(settings(OLD="1"))
+    legacy_case.roll(settings("two"))
+    assert legacy_case.get("ConfigMap", "settings")["data"] == {"MODE": "two", "OLD": "1"}
 
 
 def test_a_key_dropped_from_string_data_leaves_the_secret(either_case):

@@ -81,8 +81,8 @@ def test_a_node_that_dies_with_the_new_pod_fails_and_one_dead_before_is_skipped(
 def test_a_node_that_leaves_and_joins_again_causes_no_hang(case):
     """The kubelet registers its node anew when it starts."""
     case.install(settings(), everywhere())
-    labels = case.api.get("Node", SECOND)["metadata"]["labels"]
-    case.callback(case.patch, "Node", SECOND, metadata={"labels": labels})
+    known = case.get("Node", SECOND)["metadata"]  # kubeadm keeps the node's runtime socket in an annotation
+    case.callback(case.patch, "Node", SECOND, metadata={name: known[name] for name in ("labels", "annotations")})
     case.start([settings(), everywhere(V2)], batches=[1], soak=8, wait_timeout=200)
     case.wait(lambda: V2 in case.images().values(), "the first batch")
     assert case.images()[SECOND] == V1

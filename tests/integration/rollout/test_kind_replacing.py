@@ -134,7 +134,9 @@ def test_rolled_back_returns_to_the_state_before_the_last_rollout(case):
     assert (case.image(), case.mode()) == (V1, "one")
     assert (case.images(), case.modes()) == (on(WORKERS, V1), on(WORKERS, "one"))
     case.repeat(name="agent", state="rolled_back")
-    case.repeat([settings(), agent()])
+    restored = case.pods()
+    case.roll([settings(), agent()])  # a first contact again, which takes a baseline
+    assert case.pods() == restored
 
 
 def test_progress_keeps_coming_while_nothing_changes_and_min_ready_is_no_timeout(case):
