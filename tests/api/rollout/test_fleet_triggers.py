@@ -189,9 +189,11 @@ def test_first_contact_rolls_only_pods_of_an_old_revision(either_case):
     assert (sorted(history.touched), case.images(), result["changed"]) == (FEW[1:], on(FEW, V2), True)
 
 
-def test_adopted_pods_that_the_controller_takes_for_current_are_replaced(either_case):
-    """After an orphaning delete the template generation starts at 1 again, which the old pods carry too."""
-    case = either_case
+def test_adopted_pods_that_the_controller_takes_for_current_are_replaced(case):
+    """After an orphaning delete the template generation starts at 1 again, which the old pods carry too.
+
+    The 1.17 controller replaces such pods by itself.
+    """
     case.install(settings(), few())
     case.delete("DaemonSet", "agent", propagationPolicy="Orphan")
     case.wait(lambda: not case.get("DaemonSet", "agent"), "the DaemonSet to go")
