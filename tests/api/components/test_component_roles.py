@@ -153,6 +153,9 @@ def test_removing_the_broker_keeps_a_namespace_that_holds_a_claim(plane):
     assert outcomes(run_roles(plane, remove, remove)) == [True, False]
     assert plane.kubectl.get("namespace", BROKER)["status"]["phase"] == "Active"
     assert names(plane, "serviceaccounts,pvc", "-n", BROKER) == ["data", "default"]
+    plane.kubectl("delete", "pvc", "data", "-n", BROKER)
+    assert outcomes(run_roles(plane, remove)) == [True]
+    assert BROKER not in names(plane, "namespaces")
 
 
 def test_the_sample_local_volumes(plane, samples):
@@ -219,6 +222,21 @@ def test_two_local_volumes_share_their_rights_until_the_last_goes(plane):
     assert outcomes(run_roles(plane, remove, remove)) == [True, False]
     assert classes & set(names(plane, "storageclasses")) == {"admins"}
     assert names(plane, "localvolumes,daemonsets,secrets,roles,serviceaccounts", "-n", "sharing") == ["default"]
+
+
+def test_recreate_replaces_only_the_workloads_and_only_once(plane):
+    def step(**spec):
+        resource = local_volume("again", {"again": ["/dev/again"]}, "again", nodeSelector=NOWHERE, **spec)
+        return volumes(resource, local_volume_strategy="recreate")
+
+    def uids():
+        objects = ["localvolume/again", "storageclass/again", "sa/local-storage-admin", "ds/again-local-diskmaker"]
+        return plane.kubectl("get", "-n", "again", *objects, "--output=jsonpath={..metadata.uid}").split()
+
+    assert outcomes(run_roles(plane, step())) == [True]
+    before = uids()
+    assert outcomes(run_roles(plane, step(logLevel="Debug"), step(logLevel="Debug"))) == [True, False]
+    assert [old == new for old, new in zip(before, uids(), strict=True)] == [True, True, True, False]
 
 
 def test_local_volumes_on_a_server_without_server_side_apply(tmp_path):
