@@ -21,6 +21,7 @@ from .task import StoppedError, Task
 EXPIRY_SECONDS = 15.0  # unchanged for this long, by our own clock, and its holder is taken to be dead
 _RENEW_SECONDS = 4.0
 _TRUSTED_SECONDS = 10.0
+_RELEASE_SECONDS = 5.0  # enough to sit out throttling; a lock that stays expires by itself
 
 
 class Locks:
@@ -53,7 +54,7 @@ class Locks:
 
     def __exit__(self, *exception: object) -> None:
         self._released.set()
-        self._client.transport.patience = 0  # a lock that stays expires by itself
+        self._client.transport.patience = _RELEASE_SECONDS
         with suppress(UpkeepError):
             self._check()
             for lock in self._held.values():

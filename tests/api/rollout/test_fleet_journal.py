@@ -212,3 +212,14 @@ def test_a_pod_that_never_goes_away_ends_the_task(case):
     case.callback(case.patch, "Pod", stuck, metadata={"finalizers": None})
     result = case.fail(few(V2), wait_timeout=10, rollback=False)
     assert_names(result["msg"], FEW[0], stuck, "terminating")
+
+
+def test_a_throttled_release_of_the_lock_is_tried_again(case):
+    refusals = [Reply(429, "Too many requests", (("Retry-After", "1"),))]
+
+    def throttle_the_release(call):
+        return refusals.pop() if refusals and call.method == "DELETE" and "/configmaps/" in call.path else None
+
+    case.proxy().before = throttle_the_release
+    case.roll(OLD)
+    assert (refusals, case.locks()) == ([], [])
