@@ -11,10 +11,11 @@ name: simulated
 short_description: Answer the upgrade's probes as a kubeadm host would
 description: For the collection's own tests.
 options:
-  name:
+  remote_addr:
     description: The host's name. It is a master if that starts with `master`, and down if it starts with `down`.
     vars:
       - name: inventory_hostname
+      - name: ansible_host
   version:
     description: The version that it runs.
     default: 1.33.4
@@ -42,7 +43,7 @@ class Connection(ConnectionBase):
         return self
 
     def exec_command(self, cmd, in_data=None, sudoable=True):
-        if self.get_option("name").startswith("down"):
+        if self.get_option("remote_addr").startswith("down"):
             raise AnsibleConnectionFailure("no route to host")
         if "kubectl drain" in cmd:
             return 0, b"drained", b""
@@ -56,7 +57,7 @@ class Connection(ConnectionBase):
         return json.dumps({"content": base64.b64encode(pod.encode()).decode()})
 
     def _probe(self, script):
-        name, version = self.get_option("name"), self.get_option("version")
+        name, version = self.get_option("remote_addr"), self.get_option("version")
         if "section hostname" in script:
             found = {"hostname": name, "paths": "/etc/kubernetes/kubelet.conf", "kubelet flags": ""}
         elif "section kubeconfig" in script:
