@@ -1,6 +1,7 @@
 """The component roles against real API servers, with no host inventory. No DaemonSet here gets a pod."""
 
 import json
+from pathlib import Path
 
 import pytest
 import yaml
@@ -15,6 +16,7 @@ from support.control_plane import ControlPlane
 from support.playbook import run_playbook
 
 BROKER = "openshift-template-service-broker"
+CATALOG = Path(__file__).parents[2] / "molecule/template_service_broker/files/service-catalog.yaml"
 NOWHERE = on_nodes("no-such-node")
 SECRET = "hunter2-planted"
 
@@ -122,11 +124,14 @@ def test_the_broker_is_refused_before_any_change(plane):
 def test_check_mode_and_removal_write_nothing_to_an_empty_cluster(tmp_path):
     with ControlPlane(tmp_path, audit=True) as empty:
         empty.kubectl.apply(node("n1"))
+        empty.kubectl("create", "--validate=false", "--filename", CATALOG)
+        empty.kubectl("wait", "--for=condition=Established", "--timeout=120s", "--filename", CATALOG)
         before = writes(empty)
         broker = "template_service_broker", {"template_service_broker_install": True}
         results = run_roles(empty, broker, volumes(local_volume()), arguments=["--check", "--diff"])
         assert outcomes(results) == [True, True]
         assert "origin-template-service-broker" in json.dumps(results[0]["diff"])
+        assert "brokers/template.openshift.io" in json.dumps(results[0]["diff"])
         assert "disks-local-diskmaker" in json.dumps(results[1]["diff"])
         broker = "template_service_broker", {"template_service_broker_remove": True}
         assert outcomes(run_roles(empty, broker, volumes(local_volume(), local_volume_state="absent"))) == [
