@@ -9,16 +9,19 @@ from typing import Any
 from ansible.module_utils.basic import missing_required_lib
 
 from .._errors import UpkeepError
-from .objects import LAST_APPLIED, Difference, Json, annotation, differences, merge_patch
+from .objects import LAST_APPLIED, Difference, Json, annotation, differences, dig, merge_patch
 
 # Such a server has no dry run either. This annotation remembers how it rewrote or dropped what it was sent.
 NORMALISED = "upkeep.cluster/normalised"
+_NODE_SELECTOR = ("spec", "template", "spec", "nodeSelector")
 
 
 def is_settled(desired: Json, live: Json) -> bool:
     last_applied = _last_applied(live)
     dropped = _lacking(last_applied, desired) - _lacking(last_applied, live)
-    return not dropped and normalisation(desired, live) in (None, annotation(live, NORMALISED))
+    if dropped or _surplus_node_labels(desired, live):
+        return False
+    return normalisation(desired, live) in (None, annotation(live, NORMALISED))
 
 
 def normalisation(desired: Json, live: Json) -> str | None:
@@ -47,7 +50,18 @@ def patch_for(desired: Json, live: Json) -> Json:
     # Empty maps, so that dropping the last label of ours does not take everyone else's.
     wanted = merge_patch({"metadata": {"labels": {}}}, recorded(desired))
     patch: Json = _mend_lists(merge(_last_applied(live), wanted, live), wanted)
+    if surplus := _surplus_node_labels(desired, live):
+        selector = patch
+        for field in _NODE_SELECTOR:
+            selector = selector.setdefault(field, {})
+        selector.update(dict.fromkeys(surplus))
     return patch
+
+
+def _surplus_node_labels(desired: Json, live: Json) -> set[str]:
+    """A node selector is replaced whole, as by server-side apply. Merged, it would match fewer nodes than asked."""
+    wanted = dig(desired, *_NODE_SELECTOR)
+    return set(dig(live, *_NODE_SELECTOR) or ()) - set(wanted) if wanted else set()
 
 
 def _mend_lists(patch: Any, wanted: Any, field: str = "") -> Any:
