@@ -88,6 +88,26 @@ def test_secret_values_are_struck_in_every_spelling_but_short_ones_do_not_garble
     assert secrets.struck_from(f"3 of 13: line-two {data['pem']}") == "3 of 13: ******** ********"
 
 
+def test_a_long_value_is_struck_before_its_line_is_cut():
+    value = "0123456789" * 200
+    data = {"key": base64.b64encode(value.encode()).decode()}
+    secrets = Secrets()
+    secrets.note([{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "data": data}])
+    assert secrets.fit_to_show(f"exit 1, {value} {'x' * 2000}") == "exit 1, ******** ".ljust(1000, "x") + "..."
+
+
+@pytest.mark.parametrize(
+    ("strategy", "labels", "drain_only"),
+    [
+        ("OnDelete", {"glusterfs": "storage-daemonset"}, True),
+        ("RollingUpdate", {"glusterfs": "x"}, False),
+        ("OnDelete", {}, False),
+    ],
+)
+def test_glusterfs_is_drain_only_without_being_told(strategy, labels, drain_only):
+    assert ds.is_drain_only(agent(strategy=strategy, labels=labels)) is drain_only
+
+
 def test_bookkeeping_names_fit_a_label_and_stay_apart():
     long = [Ref("apps/v1", "DaemonSet", "a" * 100 + end, "ns") for end in "xy"]
     values = {bookkeeping.labels(bookkeeping.LOCK, each)["upkeep.cluster/lock"] for each in long}
