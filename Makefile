@@ -26,7 +26,7 @@ lint: venv ## Run ruff, mypy and ansible-lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/ansible-lint
+	eval "$$(.venv/bin/python -m support.paths)" && ANSIBLE_COLLECTIONS_PATH="$$COLLECTIONS" .venv/bin/ansible-lint
 
 test-ha: venv ## Upgrade a cluster with three control planes (needs root)
 	$(CLUSTER) with --ha pytest -v tests/ha
