@@ -2,6 +2,8 @@ PYTHON ?= python3
 CLUSTER := tests/cluster/cluster
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/tests
+# Packages are compiled on first use. If that were not kept, each ansible-playbook would take twice as long to start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help venv test unit lint test-ha demo bench dist clean clean-all
 
