@@ -5,7 +5,7 @@ export PYTHONPATH := $(CURDIR)/tests
 # Packages are compiled on first use. If that were not kept, each ansible-playbook would take twice as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help venv test unit lint test-ha demo bench dist clean clean-all
+.PHONY: help venv test unit lint test-ha demo bench bench-hosts dist clean clean-all
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 12
@@ -38,6 +38,9 @@ demo: venv ## Upgrade a kind cluster, then stop a bad release (needs root)
 
 bench: venv ## Compare with kubectl and kubernetes.core; options go in BENCH (needs root)
 	.venv/bin/python -m bench $(BENCH)
+
+bench-hosts: venv ## Show that the playbooks' work for each host is the same at 20 and 200 hosts
+	UPKEEP_TEST_HOSTS="20 200" .venv/bin/pytest -q tests/api/upgrade -k stays_flat
 
 dist: venv ## Build the collection's tarball in build/
 	.venv/bin/ansible-galaxy collection build --force --output-path build

@@ -1,6 +1,7 @@
 """The playbooks on simulated hosts, which can install and restart nothing."""
 
 import json
+import os
 from collections import Counter
 
 import pytest
@@ -74,7 +75,8 @@ def test_work_for_each_host_stays_flat_as_hosts_grow(cluster):
         lists = sum(request["verb"] == "list" for request in requests(cluster)[before:])
         return tasks["master1"], tasks[last], lists, size[last], (len(requests(cluster)) - before) / hosts
 
-    few, many = measure(20), measure(200)
+    # `make bench-hosts` takes the minutes that 20 and 200 need.
+    few, many = (measure(int(hosts)) for hosts in os.environ.get("UPKEEP_TEST_HOSTS", "4 12").split())
 
     assert many[:3] == few[:3]
     assert many[3] < few[3] * 1.05
