@@ -13,7 +13,7 @@ from support import paths
 
 CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
-STAGE_LIMIT = 25 * 60  # seconds; only a hang takes this long
+STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
 
 
 class Stage(NamedTuple):

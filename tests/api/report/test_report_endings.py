@@ -164,4 +164,4 @@ def test_an_audit_says_that_the_master_with_its_credentials_is_unreachable(run):
     done, report = run("upkeep.cluster.audit", unreachable="a", group="masters")
     assert done.returncode != 0
     assert list(causes(report)) == ["localhost"]
-    assert "first master" in report["cluster_error"] or "No route to host" in report["cluster_error"]
+    assert "No API credentials from a: it is unreachable" in report["cluster_error"]
