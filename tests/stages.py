@@ -13,6 +13,8 @@ from support import paths
 
 CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
+# These run dozens of tasks at once, whose locks expire if they are starved of CPU.
+KILLS = "tests/api/rollout/test_fleet_kills.py"
 STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
 
 
@@ -47,9 +49,10 @@ def plan():
         [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
         [
             Stage("lint", ["nice", "make", "--keep-going", "lint"]),
-            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", prefix=["nice"]),
-            pytest("openshift3", "tests/openshift3"),
+            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
             pytest("install", "tests/install", prefix=["nice"]),
+            pytest("openshift3", "tests/openshift3"),
+            pytest("kills", KILLS),
         ],
     ]
     return [setup, busy, waiting]
