@@ -23,7 +23,7 @@ def store(case, name, **data):
 
 
 def read(case):
-    client = Client({"kubeconfig": case.defaults["kubeconfig"]}, {})
+    client = Client({"kubeconfig": str(case.defaults["kubeconfig"])}, {})
     return journal.read(client, Ref("apps/v1", "DaemonSet", "agent", case.namespace), only_pending=True)
 
 
