@@ -11,12 +11,17 @@ from .findings import Finding
 from .host import PROGRAMS
 
 
+def stated_checksum(program: Path) -> str:
+    """The first word of its .sha256 file."""
+    return "".join(program.with_suffix(".sha256").read_text(encoding="utf-8-sig", errors="replace").lower().split()[:1])
+
+
 def check_folder(folder: Path) -> Iterator[Finding]:
     for program in (folder / name for name in PROGRAMS["kubeadm"]):
         checksum = program.with_suffix(".sha256")
         if missing := [path for path in (program, checksum) if not path.is_file()]:
             yield Finding("package_availability", f"{missing[0]} is missing. Put it there.")
-        elif checksum.read_bytes().lower().split()[:1] != [hashlib.sha256(program.read_bytes()).hexdigest().encode()]:
+        elif stated_checksum(program) != hashlib.sha256(program.read_bytes()).hexdigest():
             yield Finding("package_availability", f"{program} does not match {checksum.name}. Download both again.")
 
 
