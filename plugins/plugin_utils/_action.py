@@ -58,6 +58,22 @@ class ControllerAction(ActionBase):
         self._compute_environment_string(environment)
         return {**os.environ, **{name: str(value) for name, value in environment.items()}}
 
+    def run_action(self, name: str, args: dict[str, Any], task_vars: dict[str, Any], **keywords: Any) -> dict[str, Any]:
+        """Run another action as part of this task. `keywords` replace those of the task."""
+        task = self._task.copy()
+        for keyword, value in {"args": args, **keywords}.items():
+            setattr(task, keyword, value)
+        action = self._shared_loader_obj.action_loader.get(
+            name,
+            task=task,
+            connection=self._connection,
+            play_context=self._play_context,
+            loader=self._loader,
+            templar=self._templar,
+            shared_loader_obj=self._shared_loader_obj,
+        )
+        return dict(action.run(task_vars=task_vars))
+
     def _spec(self) -> dict[str, Any]:
         return self.argument_spec
 

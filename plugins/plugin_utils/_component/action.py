@@ -95,20 +95,7 @@ class ComponentAction(ClusterAction):
         return {name: value for name, value in values.items() if value is not None}
 
     def _rollout(self, arguments: Json, task_vars: Json) -> Json:
-        task = self._task.copy()
-        task.action = ROLLOUT
-        task.args = self.credentials(arguments) | arguments
-        action = self._shared_loader_obj.action_loader.get(
-            ROLLOUT,
-            task=task,
-            connection=self._connection,
-            play_context=self._play_context,
-            loader=self._loader,
-            templar=self._templar,
-            shared_loader_obj=self._shared_loader_obj,
-        )
-        result: Json = action.run(task_vars=task_vars)
-        return result
+        return self.run_action(ROLLOUT, self.credentials(arguments) | arguments, task_vars, action=ROLLOUT)
 
     def _result(self, run: Run) -> Json:
         diff = {"diff": run.diffs} if self._task.diff else {}

@@ -1,4 +1,4 @@
-"""Files on a master, through Ansible's own modules: none of our Python goes to a host, which may have only 2.7."""
+"""Files on a master, by shell and Ansible's modules: none of our Python goes to a host, which may have only 2.7."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...module_utils._errors import UpkeepError
+from .._host_shell import probe
+
+READ = """\
+if why=$(cat -- "$1" 2>&1 >/dev/null); then section content && base64 <"$1" || exit
+else section refusal && printf %s "$why"; fi"""
 
 
 class IsAFolder(UpkeepError):
@@ -25,13 +30,15 @@ class Host:
     def read(self, path: str, errors: str = "strict") -> str | None:
         """None if there is no such file."""
         with self._unlogged():
-            result = self._module("slurp", src=path)
-        refusal = str(result.get("msg")).lower() if result.get("failed") else ""
-        if refusal.startswith("file not found"):
+            found = probe(self._action, READ, [path])
+        refusal = found.get("refusal", "").strip()
+        if refusal.endswith("No such file or directory"):
             return None
-        if refusal.startswith("source is a directory"):
+        if refusal.endswith("Is a directory"):
             raise IsAFolder(f"{path} is a directory, not a file.")
-        data = base64.b64decode(self._checked(result, f"read {path}")["content"])
+        if "content" not in found:
+            raise UpkeepError(f"Cannot read {path}: {refusal.rpartition(': ')[2]}")
+        data = base64.b64decode(found["content"])
         try:
             return data.decode(errors=errors)
         except UnicodeDecodeError as error:
@@ -51,19 +58,9 @@ class Host:
 
     def write(self, path: str, text: str, **attributes: Any) -> bool:
         """Whether it changed. Atomic, by a temporary file whose name starts with a dot, so a kubelet ignores it."""
-        action = self._action
-        task = action._task.copy()
-        task.args, task.diff = {"dest": path, "content": text, "follow": True, **attributes}, False
-        copy = action._shared_loader_obj.action_loader.get(
-            "ansible.legacy.copy",
-            task=task,
-            connection=action._connection,
-            play_context=action._play_context,
-            loader=action._loader,
-            templar=action._templar,
-            shared_loader_obj=action._shared_loader_obj,
-        )
-        return self._changing(copy.run(task_vars=self._task_vars), f"write {path}")
+        arguments = {"dest": path, "content": text, "follow": True, **attributes}
+        result = self._action.run_action("ansible.legacy.copy", arguments, self._task_vars, diff=False)
+        return self._changing(result, f"write {path}")
 
     def copy(self, source: str, path: str) -> None:
         self._changing(self._module("copy", src=source, dest=path, remote_src=True, mode="0600"), f"write {path}")
@@ -98,7 +95,7 @@ class Host:
 
     @contextmanager
     def _unlogged(self) -> Iterator[None]:
-        """At -vvv the ssh connection prints what a module returns, and master-config.yaml may hold passwords."""
+        """At -vvv the ssh connection prints what a command returns, and master-config.yaml may hold passwords."""
         context = self._action._connection._play_context
         before, context.no_log = context.no_log, True
         try:

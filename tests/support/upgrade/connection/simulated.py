@@ -36,8 +36,6 @@ def static_pod(component, version):
 
 class Connection(ConnectionBase):
     transport = "simulated"
-    has_pipelining = True
-    always_pipeline_modules = True
 
     def _connect(self):
         return self
@@ -47,14 +45,7 @@ class Connection(ConnectionBase):
             raise AnsibleConnectionFailure("no route to host")
         if "kubectl drain" in cmd:
             return 0, b"drained", b""
-        answer = self._slurp(in_data) if in_data else self._probe(cmd)
-        return 0, answer.encode(), b""
-
-    def _slurp(self, module):
-        if b"kube-controller-manager.yaml" not in module:
-            return json.dumps({"failed": True, "msg": "file not found"})
-        pod = static_pod("kube-controller-manager", self.get_option("version"))
-        return json.dumps({"content": base64.b64encode(pod.encode()).decode()})
+        return 0, self._probe(cmd).encode(), b""
 
     def _probe(self, script):
         name, version = self.get_option("remote_addr"), self.get_option("version")
@@ -69,6 +60,10 @@ class Connection(ConnectionBase):
             found |= {f"pod {each}.yaml": static_pod(each, version) for each in COMPONENTS if name.startswith("master")}
         elif "section package" in script:
             found = {f"package {program}": "1.34.3-1.1" for program in ("kubeadm", "kubelet", "kubectl")}
+        elif "section content" in script and "kube-controller-manager.yaml" in script:
+            found = {"content": base64.b64encode(static_pod("kube-controller-manager", version).encode()).decode()}
+        elif "section content" in script:
+            found = {"refusal": "No such file or directory"}
         elif "section diff" in script:
             found = {"diff": ""}
         else:
