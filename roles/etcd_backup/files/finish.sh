@@ -3,9 +3,13 @@
 set -e
 umask 077
 folder=$1
-if [ "$2" = snapshot ] && [ ! -s "$folder/etcd.db" ]; then
-  echo "$folder/etcd.db is missing or empty."
-  exit 1
+if [ "$2" = snapshot ]; then
+  snapshot=$folder/etcd.db
+  [ -s "$snapshot" ] || { echo "$snapshot is missing or empty." && exit 1; }
+  if [ "$(head -c -32 "$snapshot" | sha256sum | cut -c -64)" != "$(tail -c 32 "$snapshot" | od -An -vtx1 | tr -d ' \n')" ]; then
+    echo "$snapshot does not end with the SHA-256 of the rest, as a whole snapshot does."
+    exit 1
+  fi
 fi
 
 cd /

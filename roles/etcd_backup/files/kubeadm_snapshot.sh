@@ -25,9 +25,3 @@ etcd etcdctl "$@" --command-timeout=10m snapshot save "$saved"
 # etcd 3.6 has moved this command to etcdutl.
 etcd etcdutl snapshot status "$saved" 2>/dev/null || etcd etcdctl snapshot status "$saved"
 [ "$saved" = "$snapshot" ] || mv "$saved" "$snapshot"
-
-# A snapshot ends with the SHA-256 of the rest.
-if [ "$(head -c -32 "$snapshot" | sha256sum | cut -c -64)" != "$(tail -c 32 "$snapshot" | od -An -vtx1 | tr -d ' \n')" ]; then
-  echo "$snapshot does not match its own checksum."
-  exit 1
-fi

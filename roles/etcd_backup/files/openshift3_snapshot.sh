@@ -23,7 +23,3 @@ set -- env ETCDCTL_API=3 etcdctl --endpoints="$(setting ADVERTISE_CLIENT_URLS)" 
 # master-exec succeeds without running anything when the pod is missing.
 [ -s "$saved" ] || { echo "etcdctl left no snapshot. Is etcd running on this host?" && exit 1; }
 mv "$saved" "$snapshot"
-if [ "$(head -c -32 "$snapshot" | sha256sum | cut -c -64)" != "$(tail -c 32 "$snapshot" | od -An -vtx1 | tr -d ' \n')" ]; then
-  echo "$snapshot does not end with the SHA-256 of the rest, as a whole snapshot does."
-  exit 1
-fi
