@@ -143,7 +143,8 @@ class ControlPlane:
             f"--listen-client-urls={self.etcd_url}",
             f"--advertise-client-urls={self.etcd_url}",
             f"--listen-peer-urls=http://127.0.0.1:{free_port()}",
-            "--experimental-watch-progress-notify-interval=500ms",
+            # A 1.34 API server waits for these. For older ones they only cost CPU.
+            f"--experimental-watch-progress-notify-interval={'500ms' if self.version == paths.NEW else '5s'}",
             "--unsafe-no-fsync",
         ]
         self._start("etcd", flags)
