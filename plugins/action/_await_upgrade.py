@@ -10,7 +10,7 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError, Ref
 from ..plugin_utils._action import ClusterAction
 from ..plugin_utils._upgrade import arrival
-from ..plugin_utils._upgrade.cluster import pods_on
+from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.findings import NAMES_SHOWN
 from ..plugin_utils._upgrade.host import Host
 from ..plugin_utils._upgrade.pods import control_plane_pods, image_of, is_ready
@@ -25,6 +25,7 @@ class ActionModule(ClusterAction):
         "work": {"type": "list", "elements": "dict", "required": True},
         "what": {"type": "str", "choices": ["control_plane", "node", "cluster"], "required": True},
         "since": {"type": "int", "default": 0},
+        "restarted_at": {"type": "int", "default": 0},
         "excused": {"type": "list", "elements": "str", "default": []},
         "kubeadm_args": {"type": "list", "elements": "str", "default": []},
     }
@@ -41,13 +42,20 @@ class ActionModule(ClusterAction):
         elif params["what"] == "control_plane":
             self._wait(lambda: arrival.control_plane(host, pods_on(self.client, host.node_name)), host, steady=2)
         else:
+            self._wait(lambda: self._node(host), host)
             # A master's new kubelet may restart the static pods some seconds after it has reported.
-            self._wait(lambda: self._node(host), host, steady=5 if host.is_master else 0)
+            if host.is_master and not self._restarted(host):
+                self._wait(lambda: self._node(host), host, steady=5)
         return {"verified": [steps.host.name for steps in work]}
 
     def _node(self, host: Host) -> Iterator[str]:
         yield from arrival.kubelet(host, self.client.get(Ref("v1", "Node", host.node_name)), self.params["since"])
         yield from arrival.residents(pods_on(self.client, host.node_name), self.params["excused"])
+
+    def _restarted(self, host: Host) -> bool:
+        pods = patiently(lambda: pods_on(self.client, host.node_name))
+        well = not any(arrival.residents(pods, self.params["excused"]))
+        return well and arrival.control_plane_restarted(host, pods, self.params["restarted_at"])
 
     def _cluster(self, work: Sequence[Steps]) -> Iterator[str]:
         nodes = {node["metadata"]["name"]: node for node in self.client.list("v1", "Node")}

@@ -29,6 +29,10 @@ options:
     description: The time on the host's clock at which its node service was stopped.
     type: int
     default: 0
+  restarted_at:
+    description: The time on the host's clock at which its kubelet was restarted.
+    type: int
+    default: 0
   excused:
     description: Workloads whose pod was not ready beforehand.
     type: list

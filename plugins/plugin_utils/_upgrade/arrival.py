@@ -34,7 +34,7 @@ def kubelet(host: Host, node: Json | None, since: int = 0, must_be_ready: bool =
         yield f"{host.node_name} reports kubelet {version}"
     elif must_be_ready and not is_ready(node):
         yield f"{host.node_name} is not Ready ({ready.get('message', 'no status')})"
-    elif since and datetime.strptime(ready["lastHeartbeatTime"], "%Y-%m-%dT%H:%M:%S%z").timestamp() < since:
+    elif since and _epoch(ready["lastHeartbeatTime"]) < since:
         yield f"{host.node_name} has sent no status since its restart"
 
 
@@ -43,6 +43,14 @@ def residents(pods: Iterable[Json], excused: Collection[str]) -> Iterator[str]:
     for pod in pods:
         if (name := resident(pod)) and name not in excused and not is_ready(pod):
             yield f"the pod of {name} on {node_of(pod)} is unhealthy ({trouble(pod)})"
+
+
+def control_plane_restarted(host: Host, pods: Iterable[Json], after: int) -> bool:
+    """Whether each of its containers, and etcd's, was started after that second of the host's clock."""
+    own = [pod for pod in pods if component_of(pod, host.platform) in ("etcd", *CONTROL_PLANE[host.platform])]
+    statuses = [status for pod in own for status in dig(pod, "status", "containerStatuses") or [{}]]
+    starts = [dig(status, "state", "running", "startedAt") for status in statuses]
+    return bool(after and starts) and all(start and _epoch(start) > after for start in starts)
 
 
 def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], target: str | None) -> Iterator[str]:
@@ -66,3 +74,7 @@ def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], ta
 def skips_kube_proxy(kubeadm_args: Iterable[str]) -> bool:
     words = {word for argument in kubeadm_args for word in re.split("[=,]", argument)}
     return "--skip-phases" in words and bool(words & {"addon", "addon/all", "addon/kube-proxy"})
+
+
+def _epoch(timestamp: str) -> float:
+    return datetime.strptime(timestamp, "%Y-%m-%dT%H:%M:%S%z").timestamp()

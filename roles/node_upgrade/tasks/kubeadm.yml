@@ -19,4 +19,5 @@
 
 - name: Restart the kubelet
   upkeep.cluster._host_command:
-    argv: [sh, -c, systemctl daemon-reload && systemctl restart kubelet]
+    argv: [sh, -c, systemctl daemon-reload && systemctl restart kubelet && date +%s]
+  register: __node_upgrade_restart

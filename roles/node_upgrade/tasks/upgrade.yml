@@ -56,6 +56,7 @@
     - name: Wait until the node is Ready on the new version
       upkeep.cluster._await_upgrade:
         since: "{{ __node_upgrade_stopped_at.stdout | default(0) | trim }}"
+        restarted_at: "{{ (__node_upgrade_restart.stdout | default('0')).split() | last }}"
         excused: "{{ __node_upgrade_cordon.unwell }}"
 
     - name: Run openshift_node_upgrade_hook

@@ -231,6 +231,24 @@ def test_a_ready_status_from_before_the_restart_does_not_count():
     assert list(arrival.kubelet(host("w1"), node("w1", NEW), since=100)) == []
 
 
+@pytest.mark.parametrize(
+    ("starts", "after", "restarted"),
+    [
+        ([101, 101], 100, True),
+        ([101, 100], 100, False),
+        ([101, None], 100, False),
+        ([101, 101], 0, False),  # the kubelet's restart was not seen
+        ([], 100, False),
+    ],
+)
+def test_a_control_plane_has_restarted_only_when_every_container_is_younger_than_the_kubelet(starts, after, restarted):
+    pods = [pod("agent", "m1", "agent:1", owner="agent")]
+    for name, start in zip(("kube-apiserver", "etcd"), starts, strict=False):
+        state = {"running": {"startedAt": f"1970-01-01T00:01:{start - 60}Z"}} if start else {"waiting": {}}
+        pods.append(pod(name, "m1", name) | {"status": {"containerStatuses": [{"state": state}]}})
+    assert arrival.control_plane_restarted(host("m1"), pods, after) is restarted
+
+
 def test_kube_proxy_is_judged_by_its_pods_on_live_nodes():
     daemonset = {"spec": {"template": pod("", "", f"proxy:v{NEW}")}}
     pods = [pod("p", name, f"proxy:v{OLD}", owner="kube-proxy") for name in ("w1", "dead")]
