@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 from functools import cached_property
@@ -35,6 +36,7 @@ class ControllerAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        gc.freeze()  # or each collection in this fork walks, and so copies, all that Ansible has loaded
         self._warnings: dict[str, None] = {}
         try:
             self.params = self._validated()
