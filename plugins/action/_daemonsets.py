@@ -5,17 +5,15 @@ from __future__ import annotations
 from dataclasses import astuple
 from typing import ClassVar, NamedTuple
 
-from ansible.errors import AnsibleError
-
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.objects import Json, Ref
-from ..module_utils._manifest.load import load_manifests
 from ..module_utils._rollout import daemonset
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..plugin_utils._component.action import ComponentAction, validated
 from ..plugin_utils._component.run import Run
+from ..plugin_utils._task_manifests import read_manifests
 
 
 class Entry(NamedTuple):
@@ -41,7 +39,7 @@ class ActionModule(ComponentAction):
         for number, arguments in enumerate(listed, 1):
             try:
                 entries.append(self._entry(arguments))
-            except (UpkeepError, AnsibleError) as error:
+            except UpkeepError as error:
                 problems.append(f"daemonsets_rollouts, entry {number}: {error.message}")
         if problems:
             raise UpkeepError("\n".join([*problems, "Nothing was changed."]), problems=problems)
@@ -50,10 +48,7 @@ class ActionModule(ComponentAction):
     def _entry(self, arguments: Json) -> Entry:
         params = validated(self.credentials(arguments) | arguments, AUTH_ARGUMENT_SPEC | ARGUMENT_SPEC)
         options = Options.parse(params)
-        src = None if params["src"] is None else self._find_needle("files", params["src"])
-        documents, _ = load_manifests(
-            src, params["definition"], params["parameters"], identity_only=options.state in ("absent", "rolled_back")
-        )
+        documents, _ = read_manifests(self, params)
         return Entry(arguments, params, options, [document.body for document in documents])
 
     def _can_be_staged(self, entry: Entry) -> bool:

@@ -6,14 +6,10 @@ import json
 import os
 from typing import Any
 
-from ansible.errors import AnsibleError
-
-from ..module_utils._errors import UpkeepError
-from ..module_utils._manifest.documents import Document
-from ..module_utils._manifest.load import load_manifests
 from ..module_utils._rollout.engine import roll_out
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..plugin_utils._dual_action import DualAction
+from ..plugin_utils._task_manifests import read_manifests
 
 
 class ActionModule(DualAction):
@@ -21,7 +17,9 @@ class ActionModule(DualAction):
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         Options.parse(params)
-        documents = self._documents(params)
+        documents, warnings = read_manifests(self, params)
+        for warning in warnings:
+            self.warn(warning)
         if not self.runs_here(task_vars):
             # As text, so that Ansible leaves it alone, and with each object's place in its file.
             loaded = json.dumps(documents) if documents else None
@@ -39,22 +37,3 @@ class ActionModule(DualAction):
             progress=self.progress,
             is_abandoned=lambda: os.getppid() != playbook_process,
         )
-
-    def _documents(self, params: dict[str, Any]) -> list[Document]:
-        if params["src"] is None and params["definition"] is None:
-            return []
-        documents, warnings = load_manifests(
-            params["src"] and self._find(params["src"]),
-            params["definition"],
-            params["parameters"],
-            identity_only=params["state"] in ("absent", "rolled_back"),
-        )
-        for warning in warnings:
-            self.warn(warning)
-        return documents
-
-    def _find(self, src: str) -> str:
-        try:
-            return str(self._find_needle("files", src))
-        except AnsibleError:
-            raise UpkeepError(f"Cannot find `src` {src} on the controller.") from None

@@ -12,9 +12,7 @@ from . import kinds
 from .outcome import some
 from .reading import pods_of
 from .records import Pod
-from .task import Task
-
-_REMINDER_SECONDS = 25.0
+from .task import REMINDER_SECONDS, Task
 
 
 def removable(task: Task, objects: Sequence[Json]) -> list[Json]:
@@ -60,6 +58,6 @@ def remove_daemonset(task: Task, daemonset: Json) -> None:
                 raise UpkeepError(
                     f"{ref} is deleted, but its pods on {some(left.values())} do not stop (wait_timeout)."
                 )
-            if left and task.now() > spoken_at + _REMINDER_SECONDS:
+            if left and task.now() > spoken_at + REMINDER_SECONDS:
                 spoken_at = task.now()
                 task.progress(f"{ref.namespace}/{ref.name}: waiting for pods to stop on {some(left.values())}")

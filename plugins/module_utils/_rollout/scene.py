@@ -18,10 +18,9 @@ from .fleet import Fleet, Goal
 from .pacing import Pacer
 from .reading import NO_NODES, NODES, pods_of
 from .records import Event, Node, Pod
-from .task import Task
+from .task import REMINDER_SECONDS, Task
 
 _LONGEST_WAIT_SECONDS = 1.0  # between looks at the task's guards
-_REMINDER_SECONDS = 25.0
 _LARGE_FLEET = 50
 
 
@@ -84,7 +83,7 @@ class Scene(Watch):
                     f"its controller has not looked at it in {task.options.pace.wait_timeout:g} s (wait_timeout). "
                     "Is kube-controller-manager running?"
                 )
-            if task.now() > self._spoken[1] + _REMINDER_SECONDS:
+            if task.now() > self._spoken[1] + REMINDER_SECONDS:
                 self._speak(f"{self._ref.namespace}/{self._ref.name}: waiting for the DaemonSet controller", "")
             self._take(self.changes(_LONGEST_WAIT_SECONDS), None)
         self._check_unchanged()
@@ -162,7 +161,7 @@ class Scene(Watch):
         if now < self._spoken[1] + interval and not finished:
             return
         line, seconds = outcome.progress(self._ref, pacer, now)
-        if not pacer.failed and (line != self._spoken[0] or now >= self._spoken[1] + _REMINDER_SECONDS):
+        if not pacer.failed and (line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS):
             self._speak(line, seconds)
 
     def _speak(self, line: str, seconds: str) -> None:

@@ -14,6 +14,8 @@ from .options import Options
 from .outcome import Outcome
 from .reading import Reader
 
+REMINDER_SECONDS = 25.0  # between progress lines while nothing changes
+
 
 class StoppedError(UpkeepError):
     """This run may write no more, not even to roll back."""
