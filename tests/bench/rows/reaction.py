@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import defaultdict
 
 from .. import contenders, objects
 from ..api import Api
@@ -17,8 +18,17 @@ def _crashed_twice(pod):
     return any(status["restartCount"] + ("running" not in status["state"]) >= 2 for status in statuses)
 
 
-def _pull_failed_twice(event):
-    return event.get("message", "").startswith("Failed to pull image") and event.get("count", 1) >= 2
+class FailedPulls:
+    """A repeat raises its event's count, unless its message differs, as by a port number. Then it is a new event."""
+
+    def __init__(self):
+        self._by_pod = defaultdict(dict)
+
+    def is_second(self, event):
+        counts = self._by_pod[event["involvedObject"].get("uid")]
+        if event.get("message", "").startswith("Failed to pull image"):
+            counts[event["metadata"]["uid"]] = event.get("count", 1)
+        return sum(counts.values()) >= 2
 
 
 class Moment(threading.Event):
@@ -58,7 +68,7 @@ def _react(cluster, break_it, path, failed_twice):
 def reaction(lab):
     cases = {
         "crash": (lambda image: agent(image, script="exit 1"), PODS, _crashed_twice),
-        "failed pull": (lambda image: agent("upkeep.test/absent:1"), EVENTS, _pull_failed_twice),
+        "failed pull": (lambda image: agent("upkeep.test/absent:1"), EVENTS, FailedPulls().is_second),
     }
     for name, case in cases.items():
         samples = [_react(lab.kind(), *case) for _ in range(lab.repeats)]
