@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError, Ref
+from ..module_utils._kube.objects import Json
 from ..plugin_utils._action import ClusterAction
 from ..plugin_utils._upgrade import arrival
-from ..plugin_utils._upgrade.cluster import patiently, pods_on
+from ..plugin_utils._upgrade.cluster import pods_on
 from ..plugin_utils._upgrade.findings import NAMES_SHOWN
 from ..plugin_utils._upgrade.host import Host
 from ..plugin_utils._upgrade.pods import control_plane_pods, image_of, is_ready
@@ -42,20 +43,22 @@ class ActionModule(ClusterAction):
         elif params["what"] == "control_plane":
             self._wait(lambda: arrival.control_plane(host, pods_on(self.client, host.node_name)), host, steady=2)
         else:
-            self._wait(lambda: self._node(host), host)
-            # A master's new kubelet may restart the static pods some seconds after it has reported.
-            if host.is_master and not self._restarted(host):
-                self._wait(lambda: self._node(host), host, steady=5)
+            self._wait_for_node(host)
         return {"verified": [steps.host.name for steps in work]}
 
-    def _node(self, host: Host) -> Iterator[str]:
-        yield from arrival.kubelet(host, self.client.get(Ref("v1", "Node", host.node_name)), self.params["since"])
-        yield from arrival.residents(pods_on(self.client, host.node_name), self.params["excused"])
+    def _wait_for_node(self, host: Host) -> None:
+        pods: list[Json] = []
 
-    def _restarted(self, host: Host) -> bool:
-        pods = patiently(lambda: pods_on(self.client, host.node_name))
-        well = not any(arrival.residents(pods, self.params["excused"]))
-        return well and arrival.control_plane_restarted(host, pods, self.params["restarted_at"])
+        def look() -> Iterator[str]:
+            yield from arrival.kubelet(host, self.client.get(Ref("v1", "Node", host.node_name)), self.params["since"])
+            pods[:] = pods_on(self.client, host.node_name)
+            yield from arrival.residents(pods, self.params["excused"])
+
+        def is_settled() -> bool:
+            """A master's new kubelet may restart the static pods some seconds after it has reported."""
+            return not host.is_master or arrival.control_plane_restarted(host, pods, self.params["restarted_at"])
+
+        self._wait(look, host, steady=5, is_settled=is_settled)
 
     def _cluster(self, work: Sequence[Steps]) -> Iterator[str]:
         nodes = {node["metadata"]["name"]: node for node in self.client.list("v1", "Node")}
@@ -73,7 +76,15 @@ class ActionModule(ClusterAction):
             ready = {name for name, node in nodes.items() if is_ready(node)}
             yield from arrival.kube_proxy(proxy, pods, ready, host.target) if proxy else ()
 
-    def _wait(self, look: Callable[[], Iterator[str]], host: Host, steady: float = 0, pause: float = 0.5) -> None:
+    def _wait(
+        self,
+        look: Callable[[], Iterator[str]],
+        host: Host,
+        steady: float = 0,
+        pause: float = 0.5,
+        is_settled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Returns once nothing has lacked for `steady` seconds, or nothing lacks and it `is_settled`."""
         progressed = reminded = well_since = time.monotonic()
         fewest = float("inf")
         while True:
@@ -87,7 +98,7 @@ class ActionModule(ClusterAction):
             now, shown = time.monotonic(), "; ".join(lacking[:NAMES_SHOWN])
             if lacking:
                 well_since = now + pause
-            elif now - well_since >= steady:
+            elif now - well_since >= steady or is_settled():
                 return
             if lacking and now - progressed > PATIENCE_SECONDS:
                 raise UpkeepError(f"Not healthy on {host.target} after {PATIENCE_SECONDS} s: {shown}.", lacking=lacking)
