@@ -87,5 +87,6 @@ def test_sanity(installed, core, tmp_path):
     shutil.copy(ROOT / "tests" / "config.yml", copy / "tests")
     tests = [f"--test={name}" for name in SANITY_TESTS]
     command = ["ansible-test", "sanity", "--local", "--python=3.12", *tests]
-    output = installs.run(*command, bin_dir=environments.bin_dir(core), cwd=copy)
+    # It keeps a virtual environment under HOME, which would outlive the cache that holds its Python.
+    output = installs.run(*command, bin_dir=environments.bin_dir(core), cwd=copy, HOME=tmp_path)
     assert output.count("Running sanity test") == len(SANITY_TESTS)
