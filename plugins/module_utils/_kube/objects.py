@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -25,6 +26,11 @@ class Ref(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+def epoch(timestamp: str | None) -> float:
+    """An API timestamp in seconds since 1970. One that is missing, or Go's zero time, is 0."""
+    return max(datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp(), 0) if timestamp else 0
 
 
 def dig(obj: Any, *path: str) -> Any:

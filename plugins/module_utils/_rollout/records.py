@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import NamedTuple
 
-from .._kube.objects import Json, controller_of, dig
+from .._kube.objects import Json, controller_of, dig, epoch
 
 HASH_LABEL = "controller-revision-hash"
 GENERATION_LABEL = "pod-template-generation"
@@ -78,7 +77,7 @@ class Pod(NamedTuple):
             node=_node_of(pod),
             revision=labels.get(HASH_LABEL, ""),
             ready=is_ready,
-            ready_at=_epoch(ready.get("lastTransitionTime")) if is_ready else 0,
+            ready_at=epoch(ready.get("lastTransitionTime")) if is_ready else 0,
             grace=metadata.get("deletionGracePeriodSeconds", 0) if "deletionTimestamp" in metadata else None,
             crash=max(filter(None, crashes), key=lambda crash: crash.times, default=None),
             symptom=None if is_ready else _symptom(pod, inits + mains),
@@ -110,10 +109,6 @@ class Event(NamedTuple):
 
 def _condition(obj: Json, kind: str) -> Json:
     return next((each for each in dig(obj, "status", "conditions") or () if each["type"] == kind), {})
-
-
-def _epoch(timestamp: str | None) -> float:
-    return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp() if timestamp else 0
 
 
 def _node_of(pod: Json) -> str:

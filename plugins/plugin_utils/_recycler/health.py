@@ -7,10 +7,9 @@ So it counts as up when it has kept running while the lock was renewed, by itsel
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from ...module_utils._kube.objects import annotation
+from ...module_utils._kube.objects import annotation, epoch
 
 RESTARTED_AT = "upkeep.cluster/restarted-at"
 CRASHES = 2  # one may be a lost lease on a busy master
@@ -31,10 +30,6 @@ def container_status(pod: dict[str, Any] | None) -> dict[str, Any]:
 def is_ready(pod: dict[str, Any] | None) -> bool:
     status = container_status(pod)
     return bool(status.get("ready")) and "running" in status.get("state", {})
-
-
-def _epoch(time: str | None) -> float:
-    return max(datetime.fromisoformat(time.replace("Z", "+00:00")).timestamp(), 0) if time else 0
 
 
 @dataclass
@@ -65,7 +60,7 @@ class StartUp:
         if running is None:
             state: dict[str, Any] = next(iter(status.get("state", {}).values()), {})
             return Verdict("waiting", f"it is not running ({state.get('reason', 'no status yet')})")
-        if self.restarted and _epoch(running.get("startedAt")) < self.since:
+        if self.restarted and epoch(running.get("startedAt")) < self.since:
             return Verdict("waiting", "the old container still runs")
         if not self._settled(status.get("containerID"), lock, now):
             return Verdict("waiting", "it has started, and may yet fail")
@@ -75,7 +70,7 @@ class StartUp:
         for state in ("lastState", "state"):
             ended = status.get(state, {}).get("terminated")
             # A container that could not start has no start time.
-            if ended and (_epoch(ended.get("startedAt")) or _epoch(ended.get("finishedAt"))) >= self.since:
+            if ended and (epoch(ended.get("startedAt")) or epoch(ended.get("finishedAt"))) >= self.since:
                 self._crashed.add(ended.get("containerID") or ended.get("finishedAt"))
                 if len(self._crashed) >= CRASHES:
                     cause = ": ".join(filter(None, [ended.get("reason"), (ended.get("message") or "")[:800]]))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime
 
-from ...module_utils._kube.objects import Json, dig
+from ...module_utils._kube.objects import Json, dig, epoch
 from .host import Host
 from .pods import CONTROL_PLANE, component_of, image_of, is_ready, node_of, ready_condition, resident, trouble
 from .versions import image_version, plain_version
@@ -34,7 +33,7 @@ def kubelet(host: Host, node: Json | None, since: int = 0, must_be_ready: bool =
         yield f"{host.node_name} reports kubelet {version}"
     elif must_be_ready and not is_ready(node):
         yield f"{host.node_name} is not Ready ({ready.get('message', 'no status')})"
-    elif since and _epoch(ready["lastHeartbeatTime"]) < since:
+    elif since and epoch(ready["lastHeartbeatTime"]) < since:
         yield f"{host.node_name} has sent no status since its restart"
 
 
@@ -50,7 +49,7 @@ def control_plane_restarted(host: Host, pods: Iterable[Json], after: int) -> boo
     own = [pod for pod in pods if component_of(pod, host.platform) in ("etcd", *CONTROL_PLANE[host.platform])]
     statuses = [status for pod in own for status in dig(pod, "status", "containerStatuses") or [{}]]
     starts = [dig(status, "state", "running", "startedAt") for status in statuses]
-    return bool(after and starts) and all(start and _epoch(start) > after for start in starts)
+    return bool(after and starts) and all(epoch(start) > after for start in starts)
 
 
 def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], target: str | None) -> Iterator[str]:
@@ -74,7 +73,3 @@ def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], ta
 def skips_kube_proxy(kubeadm_args: Iterable[str]) -> bool:
     words = {word for argument in kubeadm_args for word in re.split("[=,]", argument)}
     return "--skip-phases" in words and bool(words & {"addon", "addon/all", "addon/kube-proxy"})
-
-
-def _epoch(timestamp: str) -> float:
-    return datetime.strptime(timestamp, "%Y-%m-%dT%H:%M:%S%z").timestamp()
