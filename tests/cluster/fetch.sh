@@ -1,5 +1,9 @@
 # shellcheck shell=bash
 # Downloads into the cache, and installs nothing. The only step that needs a network.
+NODE_PACKAGES=systemd,containerd,runc,containernetworking-plugins,iptables,conntrack
+NODE_PACKAGES+=,iproute2,procps,python3,haproxy,openssl,openssh-server,sudo
+# Named after its packages, so that a cache made with other ones is not used.
+ROOTFS=$CACHE/rootfs-$(cksum <<<"$NODE_PACKAGES" | cut -d ' ' -f 1)
 
 fetch() {
   (
@@ -14,9 +18,9 @@ fetch_kubernetes() { PYTHONPATH=$ROOT/tests "$PYTHON" -m support.tools kind "$OL
 
 fetch_debian() {
   cd "$CACHE" || return
-  [[ -d debs && -d rootfs ]] || apt-get -qq update
+  [[ -d debs && -d $ROOTFS ]] || apt-get -qq update
   [[ -d debs ]] || unpack_engine
-  [[ -d rootfs ]] || bootstrap_node
+  [[ -d $ROOTFS ]] || bootstrap_node
 }
 
 unpack_engine() {
@@ -31,16 +35,15 @@ unpack_engine() {
 }
 
 bootstrap_node() {
-  local mirror packages=systemd,containerd,runc,containernetworking-plugins,iptables,conntrack
-  packages+=,iproute2,procps,python3,haproxy,openssl
+  local mirror
   # shellcheck disable=SC2016 # $(REPO_URI) is apt's syntax
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' | sed -n 1p)
   [[ $mirror ]] || die "apt has no source for Debian 12 (bookworm)"
   rm -rf rootfs.part
   DEBOOTSTRAP_DIR=$CACHE/debs/root/usr/share/debootstrap unshare --mount \
-    debs/root/usr/sbin/debootstrap --variant=minbase --include="$packages" \
+    debs/root/usr/sbin/debootstrap --variant=minbase --include="$NODE_PACKAGES" \
     bookworm rootfs.part "$mirror" >debootstrap.log 2>&1 || die "see $CACHE/debootstrap.log"
   rm -rf rootfs.part/var/{cache/apt/archives/*.deb,lib/apt/lists/*} rootfs.part/usr/share/{doc,man,locale}
-  mv rootfs.part rootfs
+  mv rootfs.part "$ROOTFS"
   say "node root file system ready"
 }

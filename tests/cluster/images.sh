@@ -9,7 +9,7 @@ start() { # the loader is for the Kubernetes binaries, which are static but posi
   rm -rf "$root"
   mkdir -p "$root"/{usr/bin,usr/lib,usr/sbin,lib64}
   ln -s usr/bin usr/lib usr/sbin "$root/"
-  cp "$CACHE/rootfs/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "$root/lib64/"
+  cp "$ROOTFS/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "$root/lib64/"
 }
 add_busybox() {
   cp "$DEBS/bin/busybox" "$root/usr/bin/"
@@ -17,8 +17,8 @@ add_busybox() {
   mkdir -m 1777 "$root/tmp"
 }
 add_from_debian() { # PROGRAM [OTHER PATH...]: these and the program's libraries
-  { printf '%s\n' "$@"; chroot "$CACHE/rootfs" ldd "$1" | awk '$2 == "=>" { print "/usr" $3 }'; } |
-    sed 's|^/||' | tar -C "$CACHE/rootfs" -ch -T - | tar -C "$root" -x
+  { printf '%s\n' "$@"; chroot "$ROOTFS" ldd "$1" | awk '$2 == "=>" { print "/usr" $3 }'; } |
+    sed 's|^/||' | tar -C "$ROOTFS" -ch -T - | tar -C "$root" -x
 }
 pack() {
   tar -C "$root" -c . | docker import -c 'ENV PATH=/usr/sbin:/usr/bin' "${@:2}" - "$1" >/dev/null
@@ -27,13 +27,13 @@ pack() {
 have() { docker image inspect "$1" &>/dev/null; }
 
 # Changes whenever the recipe does, so that no run uses an image left by an older one.
-recipe() { cat "$HERE"/{images.sh,runc-wrapper} "$HERE"/node/* | cksum; }
+recipe() { cat "$HERE"/{fetch.sh,images.sh,runc-wrapper} "$HERE"/node/* | cksum; }
 
 build_node_image() {
   local build=$WORK/build/$OLD
   have "$NODE_IMAGE" && grep -qsxF "$(recipe)" "$WORK/build/recipe" && return
   rm -rf "$WORK/build"
-  have $REPOSITORY/debian:12 || tar -C "$CACHE/rootfs" -c . | docker import - $REPOSITORY/debian:12 >/dev/null
+  tar -C "$ROOTFS" -c . | docker import - $REPOSITORY/debian:12 >/dev/null
   build_common_images
   build_release "$OLD"
   cp "$HERE"/node/* "$HERE/runc-wrapper" "$build/"

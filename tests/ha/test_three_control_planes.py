@@ -1,4 +1,4 @@
-"""An upgrade of three control planes and a worker from binaries, killed while kubeadm is at work."""
+"""An upgrade of three control planes and a worker from binaries, over SSH, killed while kubeadm is at work."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import os
 from support.paths import NEW
 from support.playbook import run_playbook
 from support.upgrade import kind as cluster
+from support.upgrade import ssh
 from support.upgrade.kind import MASTER, WORKER
 from support.upgrade.simulated import plan_of
 
@@ -26,7 +27,8 @@ def test_upgrade(kind, tmp_path):
         "recycler_image": "upkeep.test/busybox:1",
     }
     (tmp_path / "variables.json").write_text(json.dumps(variables))
-    arguments = ["-i", os.environ["UPKEEP_TEST_INVENTORY"], "-e", f"@{tmp_path}/variables.json"]
+    arguments = ["-i", os.environ["UPKEEP_TEST_INVENTORY"], "-i", ssh.inventory(tmp_path)]
+    arguments += ["-e", f"@{tmp_path}/variables.json"]
 
     def api_server_is_being_replaced():
         return NEW in cluster.on(MASTER, "cat /etc/kubernetes/manifests/kube-apiserver.yaml || true")
@@ -38,6 +40,7 @@ def test_upgrade(kind, tmp_path):
     assert "(resumed)" in plan_of(resumed.succeeded())[MASTER]
     cluster.assert_upgraded(MASTERS, [WORKER])
     assert cluster.cordoned() == set()
+    assert all(ssh.logins(node) for node in (*MASTERS, WORKER))
     for master in MASTERS:
         assert "--pv-recycler-pod-template-filepath-nfs" in cluster.on(master, "pgrep -a kube-controller")
         assert cluster.on(master, "ls /var/backups/upkeep/*/etcd.db")

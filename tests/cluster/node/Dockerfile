@@ -23,7 +23,7 @@ COPY *.service /etc/systemd/system/
 COPY containerd.toml /etc/containerd/config.toml
 COPY etcd-patch.yaml /kind/patches/etcd.yaml
 COPY cni.json /kind/
-RUN systemctl reenable containerd import-images kubelet
+RUN systemctl reenable containerd import-images kubelet && systemctl disable ssh
 
 COPY release/bin/kubeadm release/bin/kubelet release/bin/kubectl /usr/bin/
 COPY release/images /kind/images/
