@@ -47,12 +47,12 @@ def plan():
     # These mostly wait for the cluster, which leaves a core for the tests that need none.
     waiting = [
         [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
+        [pytest("kills", KILLS), pytest("openshift3", "tests/openshift3")],
+        # These take the CPU that is left. `api` needs the most, so it comes last, when the lane above is mostly done.
         [
             Stage("lint", ["nice", "make", "--keep-going", "lint"]),
-            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
             pytest("install", "tests/install", prefix=["nice"]),
-            pytest("openshift3", "tests/openshift3"),
-            pytest("kills", KILLS),
+            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
         ],
     ]
     return [setup, busy, waiting]
