@@ -9,8 +9,8 @@ import yaml
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._host_shell import probe, role_script
+from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._inventory.settings import is_set, locate
 from ..plugin_utils._inventory.variables import Variables
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError, Ref
 from ..module_utils._kube.objects import Json
-from ..plugin_utils._action import ClusterAction
+from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._upgrade import arrival
 from ..plugin_utils._upgrade.cluster import pods_on
 from ..plugin_utils._upgrade.findings import NAMES_SHOWN

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._host_shell import probe, role_script
+from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._inventory.platform import identify
 from ..plugin_utils._inventory.settings import NOT_HONOURED, misspelt, read_settings
 from ..plugin_utils._inventory.variables import Variables

@@ -9,11 +9,11 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.objects import Json, Ref
-from ..module_utils._rollout import daemonset
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
-from ..plugin_utils._component.action import ComponentAction, validated
-from ..plugin_utils._component.run import Run
-from ..plugin_utils._task_manifests import read_manifests
+from ..module_utils._rollout.workloads.daemonset import spec as daemonset
+from ..plugin_utils._actions.manifests import read_manifests
+from ..plugin_utils._components.base.action import ComponentAction, validated
+from ..plugin_utils._components.base.run import Run
 
 
 class Entry(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ClusterAction
-from ..plugin_utils._host_shell import Outcome, run, shell_command
+from ..plugin_utils._actions.base import ClusterAction
+from ..plugin_utils._host.shell import Outcome, run, shell_command
 from ..plugin_utils._upgrade.cluster import RESTART_SECONDS, list_budgets, patiently, pods_on
 from ..plugin_utils._upgrade.drain import CLIENTS, drain_command, obstacles
 

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any, ClassVar
 
-from ..plugin_utils._action import ControllerAction, plain
-from ..plugin_utils._host_shell import probe, role_script
+from ..plugin_utils._actions.base import ControllerAction, plain
+from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._upgrade import hand_edits, host_checks
 from ..plugin_utils._upgrade.findings import Finding
 from ..plugin_utils._upgrade.host import Host, describe

@@ -6,8 +6,8 @@ import shlex
 from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._host_shell import EXCLUSIVELY, role_script, run, shell_command
+from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._host.shell import EXCLUSIVELY, role_script, run, shell_command
 
 
 class ActionModule(ControllerAction):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils._action import ControllerAction, plain
+from ..plugin_utils._actions.base import ControllerAction, plain
 
 
 class ActionModule(ControllerAction):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.objects import Json
 from ..module_utils._manifest.load import load_manifests
-from ..plugin_utils._component.action import ComponentAction
-from ..plugin_utils._component.run import Run
-from ..plugin_utils._local_volume import lifecycle, resource
+from ..plugin_utils._components.base.action import ComponentAction
+from ..plugin_utils._components.base.run import Run
+from ..plugin_utils._components.local_volume import lifecycle, resource
 
 DEFAULT_NAMESPACE = "local-storage"
 DEFAULT_IMAGES = {

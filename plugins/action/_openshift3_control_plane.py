@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ClusterAction
-from ..plugin_utils._recycler.controller import MASTER_RESTART
-from ..plugin_utils._recycler.editor import Path, YamlFile
-from ..plugin_utils._recycler.health import StartUp
-from ..plugin_utils._recycler.host import Host
-from ..plugin_utils._recycler.part import Part, failure
+from ..plugin_utils._actions.base import ClusterAction
+from ..plugin_utils._components.recycler.controller import MASTER_RESTART
+from ..plugin_utils._control_plane.startup import StartUp
+from ..plugin_utils._control_plane.static_pod import Part, failure
+from ..plugin_utils._host.files import Host
+from ..plugin_utils._host.yaml_edit import Path, YamlFile
 
 IMAGE: Path = (0, "spec", "containers", 0, "image")
 

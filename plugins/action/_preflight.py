@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError
 from ..module_utils._kube.objects import Json
-from ..plugin_utils._action import ClusterAction, plain
+from ..plugin_utils._actions.base import ClusterAction, plain
 from ..plugin_utils._upgrade import binaries, cluster_checks, hand_edits
 from ..plugin_utils._upgrade.cluster import RESTART_SECONDS, Cluster, patiently, read_cluster
 from ..plugin_utils._upgrade.findings import Finding, some, triage

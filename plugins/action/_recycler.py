@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ClusterAction
-from ..plugin_utils._recycler import diff
-from ..plugin_utils._recycler.change import Change
-from ..plugin_utils._recycler.controller import Controller
-from ..plugin_utils._recycler.host import Host
-from ..plugin_utils._recycler.plan import Master, Plan, plan, wanted_state
-from ..plugin_utils._recycler.stored_config import CONFIG_MAP, StoredConfig
-from ..plugin_utils._recycler.survey import LAYOUTS, survey
+from ..plugin_utils._actions.base import ClusterAction
+from ..plugin_utils._components.recycler import diff
+from ..plugin_utils._components.recycler.change import Change
+from ..plugin_utils._components.recycler.controller import Controller
+from ..plugin_utils._components.recycler.plan import Master, Plan, plan, wanted_state
+from ..plugin_utils._components.recycler.stored_config import CONFIG_MAP, StoredConfig
+from ..plugin_utils._components.recycler.survey import LAYOUTS, survey
+from ..plugin_utils._host.files import Host
 
 
 class ActionModule(ClusterAction):

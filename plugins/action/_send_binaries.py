@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._host_shell import probe, run, shell_command
+from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._host.shell import probe, run, shell_command
 from ..plugin_utils._upgrade.binaries import stated_checksum
 from ..plugin_utils._upgrade.host import PROGRAMS
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import ClassVar
 
 from ..module_utils._kube.objects import Json
-from ..plugin_utils._broker import lifecycle, settings
-from ..plugin_utils._component.action import ComponentAction
-from ..plugin_utils._component.run import Run
+from ..plugin_utils._components.base.action import ComponentAction
+from ..plugin_utils._components.base.run import Run
+from ..plugin_utils._components.broker import lifecycle, settings
 
 
 class ActionModule(ComponentAction):

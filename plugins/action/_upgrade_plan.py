@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any, ClassVar
 
-from ..plugin_utils._action import ControllerAction
+from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._upgrade.plan import add_stale_pods, describe, hosts_of_plays
 from ..plugin_utils._upgrade.work import Steps
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._rollout.options import SELECTION_SPEC, Selection
-from ..module_utils._rollout.survey import survey
-from ..plugin_utils._dual_action import DualAction
+from ..module_utils._rollout.workloads.daemonset.info import survey
+from ..plugin_utils._actions.in_process import DualAction
 
 
 class ActionModule(DualAction):

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..module_utils._rollout.engine import roll_out
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
-from ..plugin_utils._dual_action import DualAction
-from ..plugin_utils._task_manifests import read_manifests
+from ..plugin_utils._actions.in_process import DualAction
+from ..plugin_utils._actions.manifests import read_manifests
 
 
 class ActionModule(DualAction):

@@ -9,15 +9,15 @@ from ansible import template
 from ansible.errors import AnsibleError
 
 from ..module_utils._errors import UpkeepError
+from ..module_utils._manifest.json_types import plain
 from ..module_utils._manifest.limits import Budget
-from ..module_utils._manifest.plain import plain
-from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._recycler import diff
-from ..plugin_utils._recycler.builtin import render
-from ..plugin_utils._recycler.configs import PLUGINS, ControllerConfig, MasterConfig, check_dest, load_config
-from ..plugin_utils._recycler.editor import dump
-from ..plugin_utils._recycler.host import Host
-from ..plugin_utils._recycler.validation import require_usable, review
+from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._components.recycler import diff
+from ..plugin_utils._components.recycler.builtin import render
+from ..plugin_utils._components.recycler.configs import PLUGINS, ControllerConfig, MasterConfig, check_dest, load_config
+from ..plugin_utils._components.recycler.validation import require_usable, review
+from ..plugin_utils._host.files import Host
+from ..plugin_utils._host.yaml_edit import dump
 
 VALUES = ("image", "command", "namespace", "service_account")
 ATTRIBUTES = ("owner", "group", "seuser", "serole", "setype", "selevel", "attributes")

@@ -8,7 +8,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ._errors import UpkeepError
-from ._rollout.secrecy import invocation
+from ._rollout.output.redaction import invocation
 
 
 def finish(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:

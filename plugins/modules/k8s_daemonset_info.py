@@ -102,7 +102,7 @@ from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._module import finish
 from ..module_utils._rollout.options import SELECTION_SPEC, Selection
-from ..module_utils._rollout.survey import survey
+from ..module_utils._rollout.workloads.daemonset.info import survey
 
 
 def main() -> None:

@@ -4,10 +4,10 @@ import heapq
 import itertools
 from dataclasses import dataclass, field
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.fleet import Fleet, Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.pacing import Pacer
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.records import Crash, Node, Pod, Symptom
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Fleet, Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Crash, Node, Pod, Symptom
 
 START = 1000.0
 

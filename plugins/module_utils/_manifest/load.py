@@ -8,11 +8,11 @@ from typing import Any
 from .._errors import UpkeepError
 from .documents import Document
 from .files import read_files
-from .kinds import TYPED
+from .json_types import plain
 from .limits import Budget
 from .normalise import normalise
 from .parse import parse
-from .plain import plain
+from .schemas import TYPED
 from .shapes import check_shape
 from .templates import process_templates
 

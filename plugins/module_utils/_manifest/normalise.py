@@ -8,8 +8,8 @@ from typing import Any
 from .._errors import UpkeepError
 from .config_data import check_keys, normalise_data
 from .documents import Document
-from .kinds import OBJECT, POD_SPEC_PATHS, SHAPES, group_kind
 from .legacy import convert
+from .schemas import OBJECT, POD_SPEC_PATHS, SHAPES, group_kind
 from .shapes import check_shape
 
 _SERVER_METADATA = (

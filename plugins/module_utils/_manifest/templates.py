@@ -9,9 +9,9 @@ from typing import Any
 
 from .._errors import UpkeepError
 from .documents import Document
-from .kinds import TEXTS, TYPED
+from .json_types import plain
 from .limits import Budget
-from .plain import plain
+from .schemas import TEXTS, TYPED
 from .shapes import Required, check_shape
 
 _TEXT_REFERENCE = re.compile(r"\$\{([a-zA-Z0-9_]+)\}")

@@ -9,13 +9,13 @@ from .._errors import UpkeepError
 from .._kube.client import Client
 from .._kube.objects import Json
 from .._manifest.documents import Document
-from . import diff
-from .absent import absent
+from .context import StoppedError, Task
 from .options import Options
-from .present import present
-from .resolving import resolve
-from .rolled_back import rolled_back
-from .task import StoppedError, Task
+from .output import diff
+from .planning.resolve import resolve
+from .states.absent import absent
+from .states.present import present
+from .states.rolled_back import rolled_back
 
 
 def roll_out(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .._action import plain
+from .._actions.base import plain
 
 
 class Variables:

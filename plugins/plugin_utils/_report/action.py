@@ -9,7 +9,7 @@ from typing import Any
 
 from ansible import context
 
-from .._action import ClusterAction
+from .._actions.base import ClusterAction
 from .._inventory.variables import Variables
 from .cluster import take_snapshot
 from .events import Run, Snapshot

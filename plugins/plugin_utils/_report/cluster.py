@@ -10,7 +10,7 @@ from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
 from ...module_utils._kube.objects import Json, Ref, dig
 from ...module_utils._rollout.options import Selection
-from ...module_utils._rollout.survey import survey
+from ...module_utils._rollout.workloads.daemonset.info import survey
 from .events import Snapshot
 
 # A report is often written because the API is down, and should not keep the operator waiting for it.

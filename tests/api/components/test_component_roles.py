@@ -8,8 +8,8 @@ import yaml
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.client import Client
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._broker.lifecycle import await_health
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._component.run import Run
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.base.run import Run
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.broker.lifecycle import await_health
 from support import paths, tools
 from support.components import local_volume, node, on_nodes, persistent_volume
 from support.control_plane import ControlPlane

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.builtin import render
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import render
 from support import paths, tools
 from support.control_plane import ControlPlane
 from support.kubectl import wait_until

@@ -8,7 +8,7 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.client import Client, Ref
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout import journal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import store as journal
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"MODE": "old"}}
 HEAD = """{"version": 1, "state": "pending", "started": "2026-12-25T10:00:00.000Z", "peers": ["DaemonSet ns/other"],

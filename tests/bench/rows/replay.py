@@ -5,11 +5,11 @@ import time
 import tracemalloc
 from collections import deque
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout import outcome
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.fleet import Fleet, Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.pacing import Pacer
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.records import Node, Pod
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages as outcome
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Fleet, Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node, Pod
 
 from .. import objects
 from ..contenders import Sample

@@ -7,7 +7,7 @@ import pytest
 from cryptography import x509
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._broker import certificate, placement, settings
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.broker import certificate, placement, settings
 from support.components import node
 
 INSTALL, REMOVE = "template_service_broker_install", "template_service_broker_remove"

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._local_volume import objects, resource
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.local_volume import objects, resource
 from support.components import local_volume, on_nodes
 
 IMAGES = {"provisioner": "p:1", "diskmaker": "d:1"}

@@ -1,4 +1,4 @@
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.health import RESTARTED_AT, StartUp
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._control_plane.startup import RESTARTED_AT, StartUp
 
 SINCE, BEFORE, AFTER = 100, "1970-01-01T00:01:00Z", "1970-01-01T00:02:00Z"
 

@@ -1,12 +1,12 @@
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.builtin import render
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.configs import PLUGINS, load_config
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.editor import dump
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.journal import Journal
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.parsing import parse
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.plan import Master, plan, wanted_state
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import render
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs import PLUGINS, load_config
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.journal import Journal
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.plan import Master, plan, wanted_state
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_edit import dump
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_parse import parse
 from support.recycler import KUBEADM, MASTER_CONFIG, NFS, POD, STATIC_POD
 
 DEST, OWN = "/etc/origin/master/recycler_pod.yaml", "/etc/origin/master/own.yaml"

@@ -3,9 +3,13 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.builtin import SCRUB, is_builtin, render
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.schema import undecodable
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._recycler.validation import review
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import (
+    SCRUB,
+    is_builtin,
+    render,
+)
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.schema import undecodable
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.validation import review
 from support.recycler import ACCEPTED, POD, REJECTED
 
 

@@ -2,7 +2,11 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.fingerprint import Fingerprint, digest, uses
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.fingerprint import (
+    Fingerprint,
+    digest,
+    uses,
+)
 
 KEY = b"k" * 32
 SETTINGS, TOKEN = Ref("v1", "ConfigMap", "settings", "ns"), Ref("v1", "Secret", "token", "ns")

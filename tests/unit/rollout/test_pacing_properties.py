@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.fleet import Standing
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Standing
 from support.simulated_rollout import Host, Simulation
 
 

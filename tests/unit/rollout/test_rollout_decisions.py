@@ -8,11 +8,11 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout import bookkeeping
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout import daemonset as ds
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.entries import Entry
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import names as bookkeeping
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal.entry import Entry
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ARGUMENT_SPEC, Amount, Options
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.secrecy import Secrets
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.redaction import Secrets
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import spec as ds
 
 AGENT = ds.ref("ns", "agent")
 

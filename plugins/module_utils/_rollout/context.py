@@ -1,0 +1,50 @@
+"""What every part of one task shares."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .._errors import UpkeepError
+from .._kube.apply import Applier
+from .._kube.client import Client
+from .._kube.objects import Json, Ref
+from .options import Options
+from .output.messages import Outcome
+from .reader import Reader
+
+REMINDER_SECONDS = 25.0  # between progress lines while nothing changes
+
+
+class StoppedError(UpkeepError):
+    """This run may write no more, not even to roll back."""
+
+
+@dataclass
+class Task:
+    client: Client
+    options: Options
+    check_mode: bool
+    warn: Callable[[str], None]
+    progress: Callable[[str], None]
+    # Raises StoppedError once the run is abandoned or has lost a lock.
+    guards: list[Callable[[], None]] = field(default_factory=list)
+    changed: bool = False
+    changes: list[tuple[Json | None, Json | None]] = field(default_factory=list)  # before and after, for the diff
+    kept: list[Ref] = field(default_factory=list)
+    outcomes: dict[Ref, Outcome] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.applier = Applier(self.client, read_only=self.check_mode)
+        self.reader = Reader(self.client, self.warn)
+        self._epoch = time.time() - time.monotonic()
+        self.started = self.now()
+
+    def now(self) -> float:
+        """Seconds since the epoch, on a clock that never jumps."""
+        return self._epoch + time.monotonic()
+
+    def guard(self) -> None:
+        for guard in self.guards:
+            guard()

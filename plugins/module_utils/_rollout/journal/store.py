@@ -1,0 +1,109 @@
+"""What is needed to finish or undo a DaemonSet's last rollout, kept in Secrets. docs/rollouts.md gives the format."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import json
+import secrets
+from dataclasses import dataclass, field
+
+from ..._errors import UpkeepError
+from ..._kube.client import Client
+from ..._kube.objects import Json, Ref, dig, selector_text
+from . import names as bookkeeping
+from .entry import Entry
+from .names import JOURNAL
+
+VERSION = 1
+PENDING, FINISHED, UNDONE = "pending", "finished", "undone"
+_PART_BYTES = 700_000  # a Secret holds 1 MiB
+
+
+@dataclass
+class Journal:
+    daemonset: Ref
+    state: str
+    started: str
+    peers: list[str]  # the other DaemonSets of the same task
+    entries: dict[Ref, Entry] = field(default_factory=dict)
+    parts: list[str] = field(default_factory=list)  # suffixes of further Secrets
+
+
+def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | None:
+    ref = bookkeeping.ref(JOURNAL, daemonset)
+    secret = client.get(ref)
+    if secret is None:
+        return None
+    try:
+        head = json.loads(_bytes(secret, "head"))
+        if head["version"] != VERSION:
+            raise UpkeepError(
+                f"{ref} is a journal of version {head['version']}, from a newer release of upkeep.cluster. "
+                "Upgrade the collection."
+            )
+        if only_pending and head["state"] != PENDING:
+            return None
+        parts = [secret, *(client.get(bookkeeping.ref(JOURNAL, daemonset, suffix)) for suffix in head["parts"])]
+        befores = json.loads(gzip.decompress(b"".join(_bytes(part, "before") for part in parts)))
+        entries = [
+            Entry(Ref(*each["object"]), before, each["written"], each["keys"])
+            for each, before in zip(head["entries"], befores, strict=True)
+        ]
+        by_ref = {entry.ref: entry for entry in entries}
+        return Journal(daemonset, head["state"], head["started"], head["peers"], by_ref, head["parts"])
+    except (ValueError, KeyError, TypeError, OSError, EOFError):
+        raise UpkeepError(
+            f"The journal {ref} is damaged, or lacks a part. Deleting it gives up undoing the last rollout."
+        ) from None
+
+
+def write(client: Client, journal: Journal) -> None:
+    """The head goes last and replaces the old one in one write, so that a kill leaves one whole journal."""
+    payload = gzip.compress(json.dumps([entry.before for entry in journal.entries.values()]).encode(), 6)
+    chunks = [_text(payload[start : start + _PART_BYTES]) for start in range(0, len(payload), _PART_BYTES)]
+    batch = secrets.token_hex(4)
+    journal.parts = [f"-{batch}-{number}" for number in range(1, len(chunks))]
+    for suffix, chunk in zip(journal.parts, chunks[1:], strict=True):
+        client.put(bookkeeping.new(JOURNAL, journal.daemonset, suffix, data={"before": chunk}))
+    client.put(bookkeeping.new(JOURNAL, journal.daemonset, data={"head": _head(journal), "before": chunks[0]}))
+    _delete_parts(client, journal.daemonset, keep=["", *journal.parts])
+
+
+def update(client: Client, journal: Journal) -> None:
+    """Saves the state and the signatures. The old objects never change."""
+    client.patch(bookkeeping.ref(JOURNAL, journal.daemonset), {"data": {"head": _head(journal)}})
+
+
+def delete(client: Client, daemonset: Ref) -> None:
+    client.delete(bookkeeping.ref(JOURNAL, daemonset))
+    _delete_parts(client, daemonset, keep=[])
+
+
+def _delete_parts(client: Client, daemonset: Ref, keep: list[str]) -> None:
+    selector = selector_text({"matchLabels": bookkeeping.labels(JOURNAL, daemonset)})
+    found = {Ref.of(secret) for secret in client.list("v1", "Secret", daemonset.namespace, selector)}
+    for ref in found - {bookkeeping.ref(JOURNAL, daemonset, suffix) for suffix in keep}:
+        client.delete(ref)
+
+
+def _head(journal: Journal) -> str:
+    head = {
+        "version": VERSION,
+        "state": journal.state,
+        "started": journal.started,
+        "peers": journal.peers,
+        "parts": journal.parts,
+        "entries": [
+            {"object": each.ref, "written": each.written, "keys": each.keys} for each in journal.entries.values()
+        ],
+    }
+    return _text(json.dumps(head).encode())
+
+
+def _text(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _bytes(secret: Json | None, key: str) -> bytes:
+    return base64.b64decode(dig(secret, "data", key))

@@ -1,0 +1,40 @@
+"""The result's `diff`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ..._kube.apply import comparable, differs
+from ..._kube.objects import Json, Ref
+from .messages import Outcome, some
+from .redaction import masked
+
+with suppress(ImportError):  # the client names the missing library
+    import yaml
+
+
+def of_objects(pairs: Iterable[tuple[Json | None, Json | None]]) -> list[Json]:
+    return [_entry(before, after) for before, after in pairs if after is None or differs(before, after)]
+
+
+def of_pods(outcomes: Iterable[Outcome]) -> list[Json]:
+    entries = []
+    for outcome in outcomes:
+        if nodes := [row["node"] for row in outcome.having("updated") + outcome.having("restored")]:
+            entries.append({"prepared": f"{outcome.ref}: new pods on {some(nodes)} ({'; '.join(outcome.reasons)})\n"})
+    return entries
+
+
+def _entry(before: Json | None, after: Json | None) -> Json:
+    name = str(Ref.of(after or before or {}))
+    return {
+        "before_header": name,
+        "after_header": name,
+        "before": _text(before and masked(before)),
+        "after": _text(after and masked(after, before)),
+    }
+
+
+def _text(obj: Json | None) -> str:
+    return yaml.dump(comparable(obj), Dumper=yaml.SafeDumper, allow_unicode=True) if obj else ""

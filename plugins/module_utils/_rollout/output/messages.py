@@ -1,0 +1,153 @@
+"""What the operator reads: result rows, progress lines, warnings and the failure message. Pure, and bounded."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ..._kube.objects import Json, Ref
+from ..workloads.daemonset.node_states import Fleet, Slot, Standing
+from ..workloads.daemonset.pacing import Pacer
+
+_NAMES_SHOWN = 10
+
+
+@dataclass
+class Outcome:
+    """One entry of the result's `daemonsets`."""
+
+    ref: Ref
+    reasons: list[str]
+    rows: list[Json] = field(default_factory=list)
+    culprits: Collection[str] = ()  # the nodes that failed, without those that were merely under way at the time
+
+    def result(self) -> Json:
+        return {"name": self.ref.name, "namespace": self.ref.namespace, "reasons": self.reasons, "nodes": self.rows}
+
+    def having(self, outcome: str) -> list[Json]:
+        return [row for row in self.rows if row["outcome"] == outcome]
+
+
+def some(names: Collection[object]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(heapq.nsmallest(_NAMES_SHOWN, map(str, names))) + (f" and {more} more" if more > 0 else "")
+
+
+def rows(fleet: Fleet, *, foretold: bool = False, aborted: bool = False) -> list[Json]:
+    """`foretold` gives what a run would do, for check mode."""
+    omitted = (Standing.OUT,) if fleet.owed or foretold else (Standing.OUT, Standing.VACANT)
+    slots = (slot for _, slot in sorted(fleet.slots.items()) if slot.standing not in omitted)
+    return [_row(fleet, slot, foretold, aborted) for slot in slots]
+
+
+def _row(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> Json:
+    outcome, reason = _outcome(fleet, slot, foretold, aborted)
+    seconds = round(max(0.0, slot.finished - slot.started), 1) if slot.touched else 0
+    row: Json = {"node": slot.name, "outcome": outcome, "seconds": seconds}
+    return {**row, "reason": reason} if reason else row
+
+
+def _outcome(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> tuple[str, str | None]:
+    standing = slot.standing
+    if slot.failure:
+        return "failed", slot.failure.cause
+    if standing is Standing.CURRENT:
+        return "updated" if slot.touched else "unchanged", None
+    if standing is Standing.DOWN:
+        return "skipped", "the node is not Ready"
+    if standing is Standing.STRANDED:
+        return "stale", "a taint keeps new pods off the node, so its pod would have no successor"
+    if standing is Standing.LEFT:
+        return "stale", None
+    if standing in (Standing.OLD, Standing.BROKEN):
+        return "updated" if foretold else "stale", None
+    if foretold and standing is Standing.VACANT:
+        return "updated", None
+    if aborted and slot.touched:
+        return "failed", f"was still under way when the rollout stopped: {fleet.trouble(slot).cause}"
+    return "skipped", fleet.trouble(slot).cause
+
+
+def restored(outcome: Outcome, undone: list[Json]) -> list[Json]:
+    """The rows after a rollback. A node that failed keeps saying why."""
+    merged = {row["node"]: {**row, "outcome": "restored"} if row["outcome"] == "updated" else row for row in undone}
+    merged.update({row["node"]: row for row in outcome.rows if row["node"] in outcome.culprits})
+    return [merged[name] for name in sorted(merged)]
+
+
+def warnings(outcome: Outcome, *, drain_only: bool) -> list[str]:
+    ref, found = outcome.ref, []
+    if not outcome.rows:
+        found.append(f"{ref} matches no node, so no pod of it runs.")
+    for name, verb in (("skipped", "skipped"), ("failed", "failed on"), ("stale", "still runs an old pod on")):
+        if group := outcome.having(name):
+            example = next((row for row in group if "reason" in row), None)
+            why = f" ({example['node']}: {example['reason']})" if example else ""
+            if name == "stale" and drain_only:
+                why += ". It is drain-only: replace each pod with `nodes` while its node is drained"
+            found.append(f"{ref} {verb} {_nodes(len(group))}: {some([row['node'] for row in group])}{why}.")
+    return found
+
+
+def progress(ref: Ref, pacer: Pacer, now: float) -> tuple[str, str]:
+    """A line, as the part that marks a change and the part that only counts seconds."""
+    fleet = pacer.fleet
+    total = fleet.size - fleet.count(Standing.DOWN, Standing.LEFT, Standing.IGNORED)
+    line = f"{ref.namespace}/{ref.name}: batch {pacer.batch}/{len(pacer.batches)}, "
+    line += f"{fleet.count(Standing.CURRENT)}/{total} nodes"
+    if pacer.soak_until is not None:
+        return f"{line}, soaking", f" ({max(0.0, pacer.soak_until - now):.0f} s left)"
+    waiting = fleet.members[Standing.CHANGING] or pacer.awaited or fleet.members[Standing.VACANT]
+    if pacer.done or not waiting:
+        return line, ""
+    slot = min((fleet.slots[name] for name in waiting), key=lambda slot: (slot.started, slot.name))
+    return f"{line}, waiting for {slot.name} ({_state(fleet, slot)}", f", {now - slot.started:.0f} s)"
+
+
+def _state(fleet: Fleet, slot: Slot) -> str:
+    pod = fleet.new_pod(slot)
+    if pod is None:
+        return "Terminating" if slot.pods else "no pod yet"
+    return pod.symptom.reason if pod.symptom else "Ready" if pod.ready else "not Ready"
+
+
+def failure_cause(pacer: Pacer) -> str:
+    failed = first_failures(pacer.fleet, 1)
+    if pacer.cause or not failed:
+        return pacer.cause or "its controller is not making progress"
+    others = pacer.fleet.count(Standing.FAILED) - 1
+    cause = failed[0].failure.cause if failed[0].failure else ""
+    lead = f"on {failed[0].name}, {cause}" if cause.startswith("pod ") else f"node {failed[0].name} {cause}"
+    return lead + (f"; {_nodes(others)} more failed" if others else "")
+
+
+def first_failures(fleet: Fleet, most: int) -> list[Slot]:
+    failed = (fleet.slots[name] for name in fleet.members[Standing.FAILED])
+    return heapq.nsmallest(most, failed, key=lambda slot: (slot.finished, slot.name))
+
+
+def failure_message(headline: str, aftermath: list[str], outcome: Outcome | None, look: str | None) -> str:
+    """Line one stands alone. Then come the state left behind, the evidence and the next step."""
+    lines = [headline, *aftermath]
+    if outcome and outcome.rows:
+        counts = Counter(row["outcome"] for row in outcome.rows)
+        lines.append(f"Nodes ({len(outcome.rows)}): {', '.join(f'{n} {name}' for name, n in counts.most_common())}.")
+    if outcome and outcome.reasons:
+        lines.append(f"Why it rolled: {'; '.join(outcome.reasons[:_NAMES_SHOWN])}.")
+    if logged := next((row for row in outcome.rows if "log" in row), None) if outcome else None:
+        lines += [f"Last log lines on {logged['node']}:", *(f"  {line}" for line in logged["log"].splitlines())]
+    if look:
+        lines.append(f"Look: {look}")
+    return "\n".join(lines)
+
+
+def _nodes(count: int) -> str:
+    return f"{count} node" if count == 1 else f"{count} nodes"
+
+
+def standing_reasons(rows: list[Json]) -> list[str]:
+    """For pods that were replaced although this run changed neither template nor config."""
+    replaced = sum(row["outcome"] == "updated" for row in rows)
+    return [f"{_nodes(replaced)} had no healthy pod of the current revision"] if replaced else []

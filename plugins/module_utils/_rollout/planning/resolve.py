@@ -1,0 +1,85 @@
+"""From a task's documents to objects that the cluster can take: known kinds, namespaces and order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ..._errors import UpkeepError
+from ..._kube.discovery import Resource
+from ..._kube.objects import Json, Ref
+from ..._manifest.documents import Document
+from ..context import Task
+from ..workloads.daemonset import spec as ds
+from . import apply_order as kinds
+
+
+@contextmanager
+def blamed_on(source: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UpkeepError as error:
+        if source is None or source == "definition":
+            raise
+        raise UpkeepError(f"{source}: {error.message}", **error.fields) from error
+
+
+def resolve(task: Task, documents: Sequence[Document]) -> list[Document]:
+    """Objects of a kind that the cluster lacks are an error, except for removal, where they are already gone."""
+    discovery, resolved = task.client.discovery, dict[Ref, Document]()
+    for source, body in sorted(documents, key=lambda document: kinds.rank(document.body)):
+        resource = discovery.find(body["apiVersion"], body["kind"])
+        if resource is None and task.options.state == "absent":
+            continue
+        with blamed_on(source):
+            body = _in_namespace(body, resource, task.options.selection.namespace)
+            ref = Ref.of(body)
+            if ref in resolved and resolved[ref].body != body:
+                raise UpkeepError(f"{ref} is defined twice, and differently. The other is in {resolved[ref].source}.")
+        resolved[ref] = Document(source, body)
+        if body["kind"] == "CustomResourceDefinition" and task.options.state != "absent":
+            _expect_kinds_of(task, body)
+    task.reader.secrets.note(document.body for document in resolved.values())
+    return list(resolved.values())
+
+
+def daemonsets_of(task: Task, documents: Sequence[Document]) -> list[Ref]:
+    selection = task.options.selection
+    if documents:
+        return [Ref.of(body) for _, body in documents if ds.is_daemonset(body)]
+    if selection.name:  # it may be gone, and have left a journal
+        return [ds.ref(selection.namespace, selection.name)]
+    return [Ref.of(each) for each in task.reader.daemonsets(selection)]
+
+
+def resolve_trigger(task: Task, trigger: Ref, daemonset: Ref) -> Ref:
+    resource = task.client.discovery.find(trigger.api_version, trigger.kind)
+    if resource is None:
+        raise UpkeepError(f"`triggers` names {trigger}, but {_unknown(trigger)}")
+    return trigger._replace(namespace=(trigger.namespace or daemonset.namespace) if resource.namespaced else None)
+
+
+def _in_namespace(body: Json, resource: Resource | None, default: str | None) -> Json:
+    ref = Ref.of(body)
+    if resource is None:
+        raise UpkeepError(f"Cannot apply {ref}: {_unknown(ref)}")
+    metadata = {key: value for key, value in body["metadata"].items() if key != "namespace"}
+    if resource.namespaced:
+        if not (ref.namespace or default):
+            raise UpkeepError(f"{ref} names no namespace. Add one to it, or give the option `namespace`.")
+        metadata["namespace"] = ref.namespace or default
+    return {**body, "metadata": metadata}
+
+
+def _unknown(ref: Ref) -> str:
+    return f"the cluster serves no kind {ref.kind} in {ref.api_version}. Check the spelling, or install its CRD."
+
+
+def _expect_kinds_of(task: Task, crd: Json) -> None:
+    spec = crd.get("spec") or {}
+    try:
+        resource = Resource(spec["names"]["plural"], spec.get("scope") != "Cluster")
+        for version in [each["name"] for each in spec.get("versions") or ()] or [spec["version"]]:
+            task.client.discovery.expect(f"{spec['group']}/{version}", spec["names"]["kind"], resource)
+    except (KeyError, TypeError):
+        return  # the server's dry run says what is wrong with it

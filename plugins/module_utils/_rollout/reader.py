@@ -1,0 +1,108 @@
+"""Reads that both a rollout and a survey need."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TypeVar
+
+from .._errors import UpkeepError
+from .._kube.client import ApiError, Client
+from .._kube.objects import Json, Ref, controller_of, dig, selector_text
+from .._kube.watch import Source
+from .journal import names as bookkeeping
+from .options import Selection
+from .output.redaction import Secrets
+from .workloads.daemonset import placement
+from .workloads.daemonset import spec as ds
+from .workloads.pod import HASH_LABEL, Node, Pod
+
+Result = TypeVar("Result")
+
+NODES = Source("v1", "Node", keep=Node.of)
+NO_NODES = (
+    "This user may not read nodes. A node is taken to be down if its pod was marked unready from outside, "
+    "and the DaemonSet's status is trusted for how many nodes should run a pod."
+)
+
+
+def pods_of(daemonset: Json) -> Source:
+    selector = selector_text(daemonset["spec"]["selector"])
+    return Source("v1", "Pod", daemonset["metadata"]["namespace"], selector, keep=Pod.of)
+
+
+def current_revision(daemonset: Json, revisions: Iterable[Json]) -> str:
+    """The hash that current pods carry. Empty while the controller has yet to see the template."""
+    owned = (each for each in revisions if dig(controller_of(each), "uid") == daemonset["metadata"]["uid"])
+    newest = max(owned, key=lambda revision: revision["revision"], default=None)
+    recorded = {key: value for key, value in (dig(newest, "data", "spec", "template") or {}).items() if key != "$patch"}
+    if newest is None or not (ds.is_observed(daemonset) or recorded == ds.template(daemonset)):
+        return ""
+    return str(dig(newest, "metadata", "labels", HASH_LABEL) or "")
+
+
+class Reader:
+    def __init__(self, client: Client, warn: Callable[[str], None]) -> None:
+        self._client, self._warn = client, warn
+        self._project_labels: dict[str, dict[str, str]] = {}
+        self.secrets = Secrets()
+
+    def if_allowed(self, read: Callable[[], Result], otherwise: str | None = None) -> Result | None:
+        try:
+            return read()
+        except ApiError as error:
+            if error.status != 403:
+                raise
+        if otherwise:
+            self._warn(otherwise)
+        return None
+
+    def list(self, source: Source) -> list[Result]:
+        return self._client.snapshot(source.api_version, source.kind, source.namespace, source.query, source.keep)[0]
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...] | None:
+        return self.if_allowed(lambda: tuple(self.list(NODES)), NO_NODES)
+
+    def serves(self, ref: Ref) -> bool:
+        return self._client.serves(ref.api_version, ref.kind)
+
+    def get(self, ref: Ref) -> Json | None:
+        obj = self._client.get(ref)
+        self.secrets.note([obj])
+        return obj
+
+    def inputs(self, refs: Iterable[Ref]) -> dict[Ref, Json | None]:
+        """Leaves out what this user may not read."""
+        found = {}
+        for ref in refs:
+            warning = f"This user may not read {ref}, so a change in it goes unnoticed."
+            if answer := self.if_allowed(lambda ref=ref: [self.get(ref)], warning):  # type: ignore[misc]
+                found[ref] = answer[0]
+        return found
+
+    def key(self, daemonset: Ref) -> bytes | None:
+        secret = self.if_allowed(lambda: self._client.get(bookkeeping.ref(bookkeeping.KEY, daemonset)))
+        return base64.b64decode(dig(secret, "data", "key") or "") or None
+
+    def revision(self, daemonset: Json) -> str:
+        namespace, selector = daemonset["metadata"]["namespace"], selector_text(daemonset["spec"]["selector"])
+        return current_revision(daemonset, self._client.list(ds.API_VERSION, "ControllerRevision", namespace, selector))
+
+    def project_labels(self, namespace: str) -> dict[str, str]:
+        """Only OpenShift acts on the annotation, which manifests also carry to other clusters."""
+        if namespace not in self._project_labels:
+            labels = placement.project_labels(self.if_allowed(lambda: self.get(Ref("v1", "Namespace", namespace))))
+            honoured = labels and self._client.serves("project.openshift.io/v1", "Project")
+            self._project_labels[namespace] = labels if honoured else {}
+        return self._project_labels[namespace]
+
+    def daemonsets(self, selection: Selection) -> tuple[Json, ...]:
+        by_name = f"metadata.name={selection.name}" if selection.name else None
+        if selection.name and not all(part.isalnum() for part in selection.name.replace(".", "-").split("-") if part):
+            raise UpkeepError(f"`name` is {selection.name!r}, which is no DaemonSet's name.")
+        found = self._client.list(ds.API_VERSION, ds.KIND, selection.namespace, selection.label_selector, by_name)
+        helper = bookkeeping.label(bookkeeping.PREPULL)
+        found = [each for each in found if helper not in (each["metadata"].get("labels") or ())]
+        return tuple(sorted(found, key=lambda each: (each["metadata"]["namespace"], each["metadata"]["name"])))

@@ -1,0 +1,86 @@
+"""Pulls new images on the nodes while the old pods still run, with a short-lived DaemonSet."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...._kube.objects import Json, Ref, dig
+from ...context import Task
+from ...execution import removal
+from ...journal import names as bookkeeping
+from ...journal.names import PREPULL
+from ...options import ALL, Pace
+from ...output import messages as outcome
+from ..pod import Pod
+from . import spec as ds
+from .driver import RolloutError, goal_for
+from .pacing import Pacer
+from .watcher import Scene
+
+_PLACEMENT = ("nodeName", "nodeSelector", "tolerations", "hostNetwork")
+_IDENTITY = ("serviceAccountName", "imagePullSecrets", "securityContext", "runtimeClassName")
+# The runtime gets to these only after it has the image.
+_PULLED = ("CreateContainerConfigError", "CreateContainerError", "RunContainerError", "CrashLoopBackOff")
+_RESOURCES = {"cpu": "10m", "memory": "32Mi"}  # a quota demands some
+
+
+def helper_for(before: Json | None, after: Json) -> Json | None:
+    """Its command does not exist, so it needs no shell and runs nothing of the image."""
+    spec, known = ds.pod_spec(after), ds.images(before).values() if before else ()
+    fresh = {each["image"]: each for each in ds.containers(spec) if each.get("image") not in (None, *known)}
+    if not fresh:
+        return None
+    containers = [
+        {
+            **{field: container[field] for field in ("imagePullPolicy", "securityContext") if field in container},
+            "name": container["name"],
+            "image": image,
+            "command": ["/upkeep-prepull-runs-nothing"],
+            "resources": {"requests": _RESOURCES, "limits": _RESOURCES},
+        }
+        for image, container in fresh.items()
+    ]
+    pod_spec = {field: spec[field] for field in (*_PLACEMENT, *_IDENTITY) if field in spec}
+    if affinity := dig(spec, "affinity", "nodeAffinity"):
+        pod_spec["affinity"] = {"nodeAffinity": affinity}
+    pod_spec.update(containers=containers, automountServiceAccountToken=False, terminationGracePeriodSeconds=1)
+    labels = bookkeeping.labels(PREPULL, Ref.of(after))
+    template = {"metadata": {"labels": labels}, "spec": pod_spec}
+    return bookkeeping.new(PREPULL, Ref.of(after), spec={"selector": {"matchLabels": labels}, "template": template})
+
+
+def as_pull(pod: Json) -> Pod:
+    """A helper's pod counts as ready once it has all its images."""
+    statuses = dig(pod, "status", "containerStatuses") or []
+    lacking = [each for each in statuses if not _has_image(each)]
+    seen = Pod.of({**pod, "status": {**(pod.get("status") or {}), "containerStatuses": lacking}})
+    return seen._replace(ready=True, symptom=None) if statuses and not lacking else seen
+
+
+def _has_image(status: Json) -> bool:
+    has_run = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
+    return bool(status.get("imageID") or has_run or dig(status, "state", "waiting", "reason") in _PULLED)
+
+
+def clear(task: Task, daemonset: Ref) -> None:
+    if helper := task.client.get(bookkeeping.ref(PREPULL, daemonset)):
+        removal.remove_daemonset(task, helper)
+
+
+def pull(task: Task, before: Json | None, after: Json) -> None:
+    helper = helper_for(before, after)
+    if helper is None:
+        return
+    pace = task.options.pace
+    pace = Pace(soak=0, max_failed_nodes=pace.max_failed_nodes, wait_timeout=pace.wait_timeout)
+    try:
+        with Scene(task, helper, as_pull) as scene:
+            goal = replace(goal_for(task, helper), replace=False, restart=False)
+            pacer = Pacer(scene.settle(task.client.put(helper), goal), pace, ALL)
+            scene.drive(pacer)
+    finally:
+        clear(task, Ref.of(after))
+    if pacer.failed:
+        failed = [row for row in outcome.rows(pacer.fleet) if row["outcome"] == "failed"]
+        task.outcomes[Ref.of(after)].rows = failed
+        raise RolloutError(f"the pre-pull failed, so no pod was stopped: {outcome.failure_cause(pacer)}")

@@ -1,0 +1,150 @@
+"""The few fields of nodes, pods and events that a rollout needs. Thousands of them stay small."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..._kube.objects import Json, controller_of, dig, epoch
+
+HASH_LABEL = "controller-revision-hash"
+GENERATION_LABEL = "pod-template-generation"
+_STARTING = ("ContainerCreating", "PodInitializing")
+
+
+class Taint(NamedTuple):
+    key: str
+    value: str
+    effect: str
+
+
+class Node(NamedTuple):
+    name: str
+    ready: bool = True
+    labels: Mapping[str, str] = {}
+    taints: tuple[Taint, ...] = ()
+
+    @classmethod
+    def of(cls, node: Json) -> Node:
+        taints = dig(node, "spec", "taints") or ()
+        return cls(
+            node["metadata"]["name"],
+            _condition(node, "Ready").get("status") == "True",
+            node["metadata"].get("labels") or {},
+            tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in taints),
+        )
+
+
+class Symptom(NamedTuple):
+    """Why a pod does not run, in the cluster's words."""
+
+    reason: str
+    message: str = ""
+    container: str = ""
+    image: str = ""
+
+
+class Crash(NamedTuple):
+    container: str
+    times: int
+    ending: str
+
+
+class Pod(NamedTuple):
+    uid: str
+    name: str
+    node: str
+    revision: str
+    ready: bool = True
+    ready_at: float = 0  # seconds since the epoch, by the node's clock
+    grace: float | None = None  # set while it terminates
+    crash: Crash | None = None
+    symptom: Symptom | None = None
+    cut_off: bool = False  # the control plane, not the kubelet, marked it unready
+    owner: str | None = None
+    generation: str | None = None
+
+    @classmethod
+    def of(cls, pod: Json) -> Pod:
+        metadata, status = pod["metadata"], pod.get("status") or {}
+        labels, ready = metadata.get("labels") or {}, _condition(pod, "Ready")
+        is_ready = ready.get("status") == "True"
+        inits, mains = status.get("initContainerStatuses") or [], status.get("containerStatuses") or []
+        crashes = [_crash(each, is_init=True) for each in inits] + [_crash(each, is_init=False) for each in mains]
+        return cls(
+            uid=metadata["uid"],
+            name=metadata["name"],
+            node=_node_of(pod),
+            revision=labels.get(HASH_LABEL, ""),
+            ready=is_ready,
+            ready_at=epoch(ready.get("lastTransitionTime")) if is_ready else 0,
+            grace=metadata.get("deletionGracePeriodSeconds", 0) if "deletionTimestamp" in metadata else None,
+            crash=max(filter(None, crashes), key=lambda crash: crash.times, default=None),
+            symptom=None if is_ready else _symptom(pod, inits + mains),
+            cut_off=not is_ready
+            and _condition(pod, "ContainersReady").get("status") == "True"
+            and not pod["spec"].get("readinessGates"),
+            owner=dig(controller_of(pod), "uid"),
+            generation=labels.get(GENERATION_LABEL),
+        )
+
+    @property
+    def crashes(self) -> int:
+        return self.crash.times if self.crash else 0
+
+
+class Event(NamedTuple):
+    """A warning about a pod or a DaemonSet."""
+
+    subject: str
+    reason: str
+    message: str
+    times: int = 1
+
+    @classmethod
+    def of(cls, event: Json) -> Event:
+        times = dig(event, "series", "count") or event.get("count") or 1
+        return cls(event["involvedObject"].get("uid", ""), event.get("reason", ""), event.get("message", ""), times)
+
+
+def _condition(obj: Json, kind: str) -> Json:
+    return next((each for each in dig(obj, "status", "conditions") or () if each["type"] == kind), {})
+
+
+def _node_of(pod: Json) -> str:
+    """Until it is scheduled, a DaemonSet's pod names its node in its affinity."""
+    if name := pod["spec"].get("nodeName"):
+        return str(name)
+    required = dig(pod, "spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    fields = (each for term in dig(required, "nodeSelectorTerms") or () for each in term.get("matchFields") or ())
+    return next((each["values"][0] for each in fields if each["key"] == "metadata.name"), "")
+
+
+def _crash(status: Json, *, is_init: bool) -> Crash | None:
+    ended = dig(status, "state", "terminated")
+    if ended and is_init and ended.get("exitCode") == 0:
+        ended = None
+    last = ended or dig(status, "lastState", "terminated")
+    is_down = bool(ended or (last and dig(status, "state", "waiting")))
+    count = status.get("restartCount", 0) + is_down
+    if not count:
+        return None
+    details = (
+        [f"exit {last.get('exitCode')}", last.get("reason"), last.get("message", "").replace("\n", " ")] if last else []
+    )
+    ending = ", ".join(detail.strip() for detail in details if detail and detail != "Error")
+    return Crash(status["name"], count, ending)
+
+
+def _symptom(pod: Json, statuses: list[Json]) -> Symptom | None:
+    status, scheduled = pod.get("status") or {}, _condition(pod, "PodScheduled")
+    if status.get("phase") == "Failed" and status.get("reason"):
+        return Symptom("Failed", f"{status['reason']}: {status.get('message', '')}")
+    if scheduled.get("reason") == "Unschedulable" and not status.get("nominatedNodeName"):
+        return Symptom("Unschedulable", scheduled.get("message", ""))
+    waits = [
+        Symptom(waiting.get("reason", "Waiting"), waiting.get("message", ""), each["name"], each.get("image", ""))
+        for each in statuses
+        if (waiting := dig(each, "state", "waiting"))
+    ]
+    return min(waits, key=lambda wait: wait.reason in _STARTING, default=None)

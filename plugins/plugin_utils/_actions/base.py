@@ -1,0 +1,98 @@
+"""Bases for action plugins that do their work on the controller."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.parameters import remove_values
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ...module_utils._errors import UpkeepError
+from ...module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ...module_utils._kube.client import Client
+
+
+def plain(value: Any) -> Any:
+    """Task arguments as built-in types. Ansible's are tagged subclasses, and a vaulted value is no string at all."""
+    return json.loads(json.dumps(value, default=str))
+
+
+class ControllerAction(ActionBase):
+    """Validates the arguments, calls `execute`, and turns an UpkeepError into a failed task."""
+
+    argument_spec: ClassVar[dict[str, Any]] = {}
+    # Further arguments of ArgumentSpecValidator, such as `mutually_exclusive`.
+    argument_rules: ClassVar[dict[str, Any]] = {}
+    _requires_connection = False
+
+    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        gc.freeze()  # or each collection in this fork walks, and so copies, all that Ansible has loaded
+        self._warnings: dict[str, None] = {}
+        try:
+            self.params = self._validated()
+            result = {"changed": False, **self.execute(self.params, task_vars or {})}
+        except UpkeepError as error:
+            result = {"changed": False, **error.fields, "failed": True, "msg": error.message}
+        if self._warnings:
+            result["warnings"] = [*result.get("warnings", ()), *self._warnings]
+        return result
+
+    def warn(self, text: str) -> None:
+        self._warnings[text] = None
+
+    def progress(self, line: str) -> None:
+        if not self._task.no_log:
+            Display().display(line)
+
+    def task_environment(self) -> dict[str, str]:
+        """The process's variables with the task's `environment`, which never reaches os.environ."""
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        return {**os.environ, **{name: str(value) for name, value in environment.items()}}
+
+    def run_action(self, name: str, args: dict[str, Any], task_vars: dict[str, Any], **keywords: Any) -> dict[str, Any]:
+        """Run another action as part of this task. `keywords` replace those of the task."""
+        task = self._task.copy()
+        for keyword, value in {"args": args, **keywords}.items():
+            setattr(task, keyword, value)
+        action = self._shared_loader_obj.action_loader.get(
+            name,
+            task=task,
+            connection=self._connection,
+            play_context=self._play_context,
+            loader=self._loader,
+            templar=self._templar,
+            shared_loader_obj=self._shared_loader_obj,
+        )
+        return dict(action.run(task_vars=task_vars))
+
+    def _spec(self) -> dict[str, Any]:
+        return self.argument_spec
+
+    def _validated(self) -> dict[str, Any]:
+        validation = ArgumentSpecValidator(self._spec(), **self.argument_rules).validate(plain(self._task.args))
+        if validation.error_messages:
+            raise UpkeepError(remove_values("; ".join(validation.error_messages), validation._no_log_values))
+        params: dict[str, Any] = validation.validated_parameters
+        return params
+
+
+class ClusterAction(ControllerAction):
+    """Also takes the auth options, and connects on first use of `client`."""
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.params, self.task_environment())
+
+    def _spec(self) -> dict[str, Any]:
+        return {**AUTH_ARGUMENT_SPEC, **self.argument_spec}

@@ -1,0 +1,102 @@
+"""The base of the component roles' actions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import ClassVar
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.parameters import remove_values
+from ansible.module_utils.common.yaml import yaml_load
+
+from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.auth import AUTH_ARGUMENT_SPEC
+from ....module_utils._kube.objects import Json
+from ....module_utils._rollout.options import ARGUMENT_SPEC, Options
+from ..._actions.base import ClusterAction, plain
+from .run import Run
+from .variables import look_up
+
+ROLES = Path(__file__).parents[4] / "roles"
+ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
+ROLLOUT_OPTIONS = (
+    "batches",
+    "max_unavailable",
+    "topology_key",
+    "soak",
+    "max_pod_failures",
+    "max_failed_nodes",
+    "prepull",
+    "on_selector_change",
+    "rollback",
+    "wait_timeout",
+)
+OTHER_CLUSTER = {"kubeconfig", "context", "host"}
+
+
+def validated(values: Json, spec: Json, prefix: str = "") -> Json:
+    validation = ArgumentSpecValidator(spec).validate(values)
+    if validation.error_messages:
+        raise UpkeepError(prefix + remove_values("; ".join(validation.error_messages), validation._no_log_values))
+    typed: Json = validation.validated_parameters
+    return typed
+
+
+def _checked(name: str, options: Json) -> Json:
+    """Checked here, because a role's first write can come before the rollout that takes these."""
+    typed = validated(options, {option: ARGUMENT_SPEC[option] for option in ROLLOUT_OPTIONS}, f"{name}: ")
+    try:
+        Options.parse(validated(options | {"definition": []}, ARGUMENT_SPEC))
+    except UpkeepError as error:
+        raise UpkeepError(f"{name}: {error.message}") from None
+    return typed
+
+
+class ComponentAction(ClusterAction):
+    """Reads the role's variables, and calls the rollout from within this task.
+
+    As a task's arguments or loop items, the user's manifests would reach the output with their Secrets.
+    """
+
+    role: ClassVar[str]
+
+    def manage(self, run: Run, variables: Json) -> None:
+        raise NotImplementedError
+
+    def execute(self, params: Json, task_vars: Json) -> Json:
+        variables = self._variables(task_vars)
+        name = f"{self.role}_rollout_options"
+        options = variables.get(name, {})
+        run = Run(
+            connect=lambda: self.client,
+            module=lambda arguments: self._rollout(arguments, task_vars),
+            options=options,
+            wait_timeout=_checked(name, options)["wait_timeout"],
+            check_mode=self._task.check_mode,
+            warn=self.warn,
+        )
+        try:
+            self.manage(run, variables)
+        except UpkeepError as error:
+            error.fields |= self._result(run)
+            raise
+        return self._result(run)
+
+    def credentials(self, arguments: Json) -> Json:
+        """The task's auth options, unless the arguments name a cluster of their own."""
+        if OTHER_CLUSTER & arguments.keys():
+            return {}
+        return {name: self.params[name] for name in AUTH_ARGUMENT_SPEC if self.params.get(name) is not None}
+
+    def _variables(self, task_vars: Json) -> Json:
+        specs = yaml_load((ROLES / self.role / "meta" / "argument_specs.yml").read_bytes())
+        spec = specs["argument_specs"]["main"]["options"]
+        values = validated(plain(look_up(spec, task_vars, self._templar.template)), spec, f"Role {self.role}: ")
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _rollout(self, arguments: Json, task_vars: Json) -> Json:
+        return self.run_action(ROLLOUT, self.credentials(arguments) | arguments, task_vars, action=ROLLOUT)
+
+    def _result(self, run: Run) -> Json:
+        diff = {"diff": run.diffs} if self._task.diff else {}
+        return {"changed": run.changed, "daemonsets": run.daemonsets, **diff}

@@ -1,0 +1,37 @@
+"""Restarts one master's controller manager with a configuration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ....module_utils._kube.client import Client
+from ..._control_plane.startup import RESTARTED_AT, StartUp, is_ready
+from ..._control_plane.static_pod import Part
+from ..._host.files import Host
+from .configs import ControllerConfig, StaticPod
+
+MASTER_RESTART = "/usr/local/bin/master-restart"
+
+
+class Controller:
+    def __init__(self, host: Host, client: Client, node: str, openshift: bool, progress: Callable[[str], None]) -> None:
+        self._host, self._openshift = host, openshift
+        name = "master-controllers" if openshift else "kube-controller-manager"
+        self.part = Part(client, "controller manager", name, node, progress)
+
+    def restart_with(self, config: ControllerConfig) -> None:
+        """On kubeadm, the kubelet does the restart, and only if the manifest changes."""
+        since = self._host.clock()
+        changed = self._host.write(config.file.name, config.file.text)
+        if self._openshift:
+            since = self._host.clock()
+            self._host.command(MASTER_RESTART, "controllers")
+        self._wait(config, since, restarted=changed or self._openshift)
+
+    def require_up(self, config: ControllerConfig) -> None:
+        if not is_ready(self.part.client.get(self.part.pod)):
+            self._wait(config, self._host.clock(), restarted=False)
+
+    def _wait(self, config: ControllerConfig, since: int, restarted: bool) -> None:
+        marker = config.annotation(RESTARTED_AT) if isinstance(config, StaticPod) else None
+        self.part.wait(StartUp(since, restarted, marker, elected="--leader-elect=false" not in config.file.text))
