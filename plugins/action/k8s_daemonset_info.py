@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._rollout.options import SELECTION_SPEC, Selection
-from ..module_utils._rollout.workloads.daemonset.info import survey
+from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._actions.in_process import DualAction
 
 
@@ -16,4 +16,4 @@ class ActionModule(DualAction):
         selection = Selection.parse(params)
         if not self.runs_here(task_vars):
             return self.run_module("upkeep.cluster.k8s_daemonset_info", task_vars)
-        return {"daemonsets": survey(self.client, selection, self.warn)}
+        return {"daemonsets": describe_daemonsets(self.client, selection, self.warn)}

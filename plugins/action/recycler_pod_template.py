@@ -9,7 +9,7 @@ from ansible import template
 from ansible.errors import AnsibleError
 
 from ..module_utils._errors import UpkeepError
-from ..module_utils._manifest.json_types import plain
+from ..module_utils._manifest.json_types import to_json_types
 from ..module_utils._manifest.limits import Budget
 from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._components.recycler import diff
@@ -105,7 +105,9 @@ class ActionModule(ControllerAction):
         if self.params["src"] is not None:
             return self._rendered(self.params["src"], task_vars)
         if (definition := self.params["definition"]) is not None:
-            return definition if isinstance(definition, str) else dump(plain(definition, "definition", Budget()))
+            return (
+                definition if isinstance(definition, str) else dump(to_json_types(definition, "definition", Budget()))
+            )
         if isinstance(self._task.args.get("command"), str):
             values["command"] = ["/bin/sh", "-c", str(self._task.args["command"])]
         return render(isinstance(config, MasterConfig), **values)
@@ -119,4 +121,4 @@ class ActionModule(ControllerAction):
             text = templar.template(trust(call)) if trust else templar.template(call, convert_data=False)
         except AnsibleError as error:
             raise UpkeepError(f"Cannot render {src}: {error}") from None
-        return str(plain(text or "", src, Budget()))
+        return str(to_json_types(text or "", src, Budget()))

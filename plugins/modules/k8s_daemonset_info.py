@@ -102,14 +102,17 @@ from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._module import finish
 from ..module_utils._rollout.options import SELECTION_SPEC, Selection
-from ..module_utils._rollout.workloads.daemonset.info import survey
+from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 
 
 def main() -> None:
     # no_log keeps a kubeconfig out of the host's system log.
     module = AnsibleModule({**AUTH_ARGUMENT_SPEC, **SELECTION_SPEC}, supports_check_mode=True, no_log=True)
     params = module.params
-    finish(module, lambda: {"daemonsets": survey(Client(params, os.environ), Selection.parse(params), module.warn)})
+    finish(
+        module,
+        lambda: {"daemonsets": describe_daemonsets(Client(params, os.environ), Selection.parse(params), module.warn)},
+    )
 
 
 if __name__ == "__main__":

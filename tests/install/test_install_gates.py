@@ -85,6 +85,7 @@ def test_sanity(installed, core, tmp_path):
     copy = shutil.copytree(installed, tmp_path / "ansible_collections" / "upkeep" / "cluster")
     (copy / "tests").mkdir()
     shutil.copy(ROOT / "tests" / "config.yml", copy / "tests")
+    shutil.copytree(ROOT / "tests" / "sanity", copy / "tests" / "sanity")
     tests = [f"--test={name}" for name in SANITY_TESTS]
     command = ["ansible-test", "sanity", "--local", "--python=3.12", *tests]
     # It keeps a virtual environment under HOME, which would outlive the cache that holds its Python.

@@ -5,7 +5,10 @@ import itertools
 from dataclasses import dataclass, field
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Fleet, Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
+    Goal,
+    NodeStates,
+)
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Crash, Node, Pod, Symptom
 
@@ -40,8 +43,8 @@ class Simulation:
         self.pods = {host.name: old_pod(host)._replace(cut_off=host.old == "dead") for host in self.hosts}
         nodes = [Node(host.name, host.old != "dead", {"zone": host.zone}) for host in self.hosts]
         alive = sum(node.ready for node in nodes)
-        self.fleet = Fleet(self.goal, nodes if self.sees_nodes else None, self.pods.values(), alive, self.now)
-        self.pacer = Pacer(self.fleet, self.pace, self.limit)
+        self.states = NodeStates(self.goal, nodes if self.sees_nodes else None, self.pods.values(), alive, self.now)
+        self.pacer = Pacer(self.states, self.pace, self.limit)
         self.on_healthy_deletion = lambda: None
         self._agenda, self._order = [], itertools.count()
 
@@ -70,7 +73,7 @@ class Simulation:
 
     def show(self, pod, gone=False):
         self.pods[pod.node] = None if gone else pod
-        self.fleet.see_pod(pod, gone, self.now)
+        self.states.see_pod(pod, gone, self.now)
 
     def _delete(self, pod):
         host = self.by_name[pod.node]

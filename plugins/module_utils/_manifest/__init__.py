@@ -1,0 +1,1 @@
+"""Turns text into objects. Reads files, and never the cluster."""

@@ -15,18 +15,20 @@ from .scalars import INT64, key_text
 _VAULTED = ("AnsibleVaultEncryptedUnicode", "EncryptedString")
 
 
-def plain(value: object, source: str, budget: Budget, depth: int = 0) -> Any:
+def to_json_types(value: object, source: str, budget: Budget, depth: int = 0) -> Any:
     """Return a copy in which nothing is shared and, as after `kubectl apply`, no key has a null value."""
     budget.spend(source, 1)
     if isinstance(value, str):
         return _text(value, source, budget)
     if isinstance(value, Mapping):
         check_depth(source, depth + 1)
-        pairs = ((_key(key, source, budget), plain(item, source, budget, depth + 1)) for key, item in value.items())
+        pairs = (
+            (_key(key, source, budget), to_json_types(item, source, budget, depth + 1)) for key, item in value.items()
+        )
         return {key: item for key, item in pairs if item is not None}
     if isinstance(value, list | tuple):
         check_depth(source, depth + 1)
-        return [plain(item, source, budget, depth + 1) for item in value]
+        return [to_json_types(item, source, budget, depth + 1) for item in value]
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int | float):
@@ -41,7 +43,7 @@ def plain(value: object, source: str, budget: Budget, depth: int = 0) -> Any:
 def _key(key: object, source: str, budget: Budget) -> str:
     if key is None or isinstance(key, tuple):
         raise UpkeepError(f"{source}: a key must be text.")
-    return key_text(plain(key, source, budget))
+    return key_text(to_json_types(key, source, budget))
 
 
 def _text(text: str, source: str, budget: Budget) -> str:

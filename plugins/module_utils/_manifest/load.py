@@ -8,7 +8,7 @@ from typing import Any
 from .._errors import UpkeepError
 from .documents import Document
 from .files import read_files
-from .json_types import plain
+from .json_types import to_json_types
 from .limits import Budget
 from .normalise import normalise
 from .parse import parse
@@ -48,7 +48,7 @@ def _file_values(src: str, warnings: list[str]) -> Iterator[tuple[str, object]]:
 
 
 def _definition_values(definition: object, warnings: list[str]) -> Iterator[tuple[str, object]]:
-    data = plain(definition, "definition", Budget())
+    data = to_json_types(definition, "definition", Budget())
     for source, part in _numbered("definition", data) if isinstance(data, list) else [("definition", data)]:
         if isinstance(part, str):
             yield from parse(part, source, warnings)
@@ -57,7 +57,7 @@ def _definition_values(definition: object, warnings: list[str]) -> Iterator[tupl
 
 
 def _objects(name: str, values: Iterable[tuple[str, object]], budget: Budget) -> list[Document]:
-    documents = [item for source, value in values for item in _flatten(source, plain(value, source, budget))]
+    documents = [item for source, value in values for item in _flatten(source, to_json_types(value, source, budget))]
     if not documents:
         raise UpkeepError(f"{name} holds no objects.")
     return documents

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._errors import UpkeepError
 from .documents import Document
-from .json_types import plain
+from .json_types import to_json_types
 from .limits import Budget
 from .schemas import TEXTS, TYPED
 from .shapes import Required, check_shape
@@ -70,7 +70,7 @@ def _parameter_text(name: str, value: object, budget: Budget) -> str:
         raise UpkeepError(f'parameters: {name} has no value. Leave it out for its default, or give "".')
     if isinstance(value, float):
         raise UpkeepError(f"parameters: put the value of {name} in quotes. Without them, YAML reads 3.10 as 3.1.")
-    data = plain(value, f"parameters: {name}", budget)
+    data = to_json_types(value, f"parameters: {name}", budget)
     return data if isinstance(data, str) else json.dumps(data, sort_keys=True, ensure_ascii=False)
 
 
@@ -158,4 +158,4 @@ class _Substitution:
             data = json.loads(text, parse_constant=int)  # int() refuses NaN and Infinity, which are not JSON.
         except (ValueError, RecursionError):
             return text
-        return plain(data, self._source, self.budget, depth)
+        return to_json_types(data, self._source, self.budget, depth)

@@ -22,7 +22,7 @@ class StoppedError(UpkeepError):
 
 
 @dataclass
-class Task:
+class Context:
     client: Client
     options: Options
     check_mode: bool

@@ -9,7 +9,7 @@ from .._errors import UpkeepError
 from .._kube.client import Client
 from .._kube.objects import Json
 from .._manifest.documents import Document
-from .context import StoppedError, Task
+from .context import Context, StoppedError
 from .options import Options
 from .output import diff
 from .planning.resolve import resolve
@@ -36,41 +36,41 @@ def roll_out(
             raise StoppedError("ansible-playbook has ended. The next run finishes or undoes this rollout.")
 
     options, client, warnings = Options.parse(params), Client(params, environment), dict[str, None]()
-    task = Task(client, options, check_mode, lambda text: warnings.update({text: None}), progress, [guard])
-    client.transport.on_warning = lambda text: task.warn(f"The API server warns: {text}")
+    context = Context(client, options, check_mode, lambda text: warnings.update({text: None}), progress, [guard])
+    client.transport.on_warning = lambda text: context.warn(f"The API server warns: {text}")
     client.transport.patience = max(client.transport.patience, options.pace.wait_timeout)
     try:
-        return _result(task, show_diff, {"rolled_back": _run(task, documents)})
+        return _result(context, show_diff, {"rolled_back": _run(context, documents)})
     except UpkeepError as error:
-        message = task.reader.secrets.fit_to_show(error.message)
-        raise UpkeepError(message, **_result(task, show_diff, {"rolled_back": False, **error.fields})) from None
+        message = context.reader.secrets.fit_to_show(error.message)
+        raise UpkeepError(message, **_result(context, show_diff, {"rolled_back": False, **error.fields})) from None
     finally:
         for text in warnings:
-            warn(task.reader.secrets.fit_to_show(text))
+            warn(context.reader.secrets.fit_to_show(text))
 
 
-def _run(task: Task, documents: Sequence[Document]) -> bool:
-    resolved = resolve(task, documents)
-    if task.options.state == "rolled_back":
-        return rolled_back(task, resolved)
-    if task.options.state != "absent":
-        present(task, resolved)
+def _run(context: Context, documents: Sequence[Document]) -> bool:
+    resolved = resolve(context, documents)
+    if context.options.state == "rolled_back":
+        return rolled_back(context, resolved)
+    if context.options.state != "absent":
+        present(context, resolved)
     elif resolved or not documents:
-        absent(task, resolved)
+        absent(context, resolved)
     return False
 
 
-def _result(task: Task, show_diff: bool, fields: Json) -> Json:
-    for outcome in task.outcomes.values():
+def _result(context: Context, show_diff: bool, fields: Json) -> Json:
+    for outcome in context.outcomes.values():
         for row in outcome.rows:
             if "reason" in row:
-                row["reason"] = task.reader.secrets.fit_to_show(row["reason"])
+                row["reason"] = context.reader.secrets.fit_to_show(row["reason"])
     result = {
-        "changed": task.changed,
-        "daemonsets": [outcome.result() for outcome in task.outcomes.values()],
-        "kept": [str(ref) for ref in task.kept],
+        "changed": context.changed,
+        "daemonsets": [outcome.result() for outcome in context.outcomes.values()],
+        "kept": [str(ref) for ref in context.kept],
         **fields,
     }
     if show_diff:
-        result["diff"] = diff.of_objects(task.changes) + diff.of_pods(task.outcomes.values())
+        result["diff"] = diff.of_objects(context.changes) + diff.of_pods(context.outcomes.values())
     return result

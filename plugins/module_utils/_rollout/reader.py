@@ -11,7 +11,7 @@ from .._errors import UpkeepError
 from .._kube.client import ApiError, Client
 from .._kube.objects import Json, Ref, controller_of, dig, selector_text
 from .._kube.watch import Source
-from .journal import names as bookkeeping
+from .journal import names
 from .options import Selection
 from .output.redaction import Secrets
 from .workloads.daemonset import placement
@@ -83,7 +83,7 @@ class Reader:
         return found
 
     def key(self, daemonset: Ref) -> bytes | None:
-        secret = self.if_allowed(lambda: self._client.get(bookkeeping.ref(bookkeeping.KEY, daemonset)))
+        secret = self.if_allowed(lambda: self._client.get(names.ref(names.KEY, daemonset)))
         return base64.b64decode(dig(secret, "data", "key") or "") or None
 
     def revision(self, daemonset: Json) -> str:
@@ -103,6 +103,6 @@ class Reader:
         if selection.name and not all(part.isalnum() for part in selection.name.replace(".", "-").split("-") if part):
             raise UpkeepError(f"`name` is {selection.name!r}, which is no DaemonSet's name.")
         found = self._client.list(ds.API_VERSION, ds.KIND, selection.namespace, selection.label_selector, by_name)
-        helper = bookkeeping.label(bookkeeping.PREPULL)
+        helper = names.label(names.PREPULL)
         found = [each for each in found if helper not in (each["metadata"].get("labels") or ())]
         return tuple(sorted(found, key=lambda each: (each["metadata"]["namespace"], each["metadata"]["name"])))

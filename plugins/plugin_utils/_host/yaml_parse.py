@@ -6,7 +6,7 @@ from typing import Any
 
 from ...module_utils._errors import UpkeepError
 from ...module_utils._manifest import parse as manifest
-from ...module_utils._manifest.json_types import plain
+from ...module_utils._manifest.json_types import to_json_types
 from ...module_utils._manifest.limits import Budget
 
 MAX_KIBIBYTES = 256
@@ -17,5 +17,5 @@ def parse(text: str, name: str) -> list[Any]:
     if len(text) > MAX_KIBIBYTES * 1024:
         raise UpkeepError(f"{name} is larger than the limit of {MAX_KIBIBYTES} KiB.")
     documents = [value for _, value in manifest.parse(text, name, [])]
-    plain(documents, name, Budget())  # stops at an alias bomb, before anything else walks it
+    to_json_types(documents, name, Budget())  # stops at an alias bomb, before anything else walks it
     return documents

@@ -1,0 +1,1 @@
+"""The report of a run. Reads the cluster, and writes only files on the controller."""

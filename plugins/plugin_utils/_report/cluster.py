@@ -10,7 +10,7 @@ from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
 from ...module_utils._kube.objects import Json, Ref, dig
 from ...module_utils._rollout.options import Selection
-from ...module_utils._rollout.workloads.daemonset.info import survey
+from ...module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from .events import Snapshot
 
 # A report is often written because the API is down, and should not keep the operator waiting for it.
@@ -38,7 +38,9 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
         snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
         if namespace and not snapshot.images:
             _require_namespace(client, namespace)
-        return replace(snapshot, daemonsets=survey(client, Selection(namespace))) if with_pods else snapshot
+        return (
+            replace(snapshot, daemonsets=describe_daemonsets(client, Selection(namespace))) if with_pods else snapshot
+        )
     except UpkeepError as error:
         return replace(snapshot, error=error.message)
     except Exception as error:  # whatever answers in the API's place, the report must not end the run

@@ -8,7 +8,7 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.client import Client, Ref
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import store as journal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import store
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"MODE": "old"}}
 HEAD = """{"version": 1, "state": "pending", "started": "2026-12-25T10:00:00.000Z", "peers": ["DaemonSet ns/other"],
@@ -17,22 +17,22 @@ HEAD = """{"version": 1, "state": "pending", "started": "2026-12-25T10:00:00.000
 {"object": ["apps/v1", "DaemonSet", "agent", "ns"], "written": ["3c", "absent"], "keys": {}}]}"""
 
 
-def store(case, name, **data):
+def put_secret(case, name, **data):
     encoded = {key: base64.b64encode(value).decode() for key, value in data.items()}
     case.create({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": encoded})
 
 
 def read(case):
     client = Client({"kubeconfig": str(case.defaults["kubeconfig"])}, {})
-    return journal.read(client, Ref("apps/v1", "DaemonSet", "agent", case.namespace), only_pending=True)
+    return store.read(client, Ref("apps/v1", "DaemonSet", "agent", case.namespace), only_pending=True)
 
 
 def test_version_1_opens_whole(case):
     payload = gzip.compress(json.dumps([SETTINGS, None]).encode())
-    store(case, "upkeep-journal-agent", head=HEAD.encode(), before=payload[:20])
+    put_secret(case, "upkeep-journal-agent", head=HEAD.encode(), before=payload[:20])
     with pytest.raises(UpkeepError, match="lacks a part"):
         read(case)
-    store(case, "upkeep-journal-agent-0a1b2c3d-1", before=payload[20:])
+    put_secret(case, "upkeep-journal-agent-0a1b2c3d-1", before=payload[20:])
     found = read(case)
     assert (found.state, found.started, found.peers) == ("pending", "2026-12-25T10:00:00.000Z", ["DaemonSet ns/other"])
     assert [(str(each.ref), each.before, each.written, each.keys) for each in found.entries.values()] == [
@@ -42,6 +42,6 @@ def test_version_1_opens_whole(case):
 
 
 def test_a_newer_version_is_refused(case):
-    store(case, "upkeep-journal-agent", head=b'{"version": 2}')
+    put_secret(case, "upkeep-journal-agent", head=b'{"version": 2}')
     with pytest.raises(UpkeepError, match="version 2"):
         read(case)

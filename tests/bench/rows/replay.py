@@ -6,8 +6,11 @@ import tracemalloc
 from collections import deque
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages as outcome
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Fleet, Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
+    Goal,
+    NodeStates,
+)
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node, Pod
 
@@ -35,20 +38,20 @@ def _replacement(node):
 
 def _replay(nodes, pods, replacements):
     goal = Goal("agent", "new", POD_SPEC)
-    fleet = Fleet(goal, map(Node.of, nodes), map(Pod.of, pods), desired=len(nodes), now=0)
+    states = NodeStates(goal, map(Node.of, nodes), map(Pod.of, pods), desired=len(nodes), now=0)
     tenth = Amount.parse("10%", "batches")
     pace = Pace(batches=(Amount.parse(1, "batches"), tenth, Amount.parse("100%", "batches")), soak=0)
-    pacer = Pacer(fleet, pace, tenth)
+    pacer = Pacer(states, pace, tenth)
     pending, now = deque(), 0
     while True:
         pending.extend(deque(replacements[pod.node]) for pod in pacer.step(now))
         if not pending:
-            return pacer.done and outcome.rows(fleet)
+            return pacer.done and messages.rows(states)
         assert len(pending) <= limit(len(nodes))
         events = pending.popleft()
         pod, gone = events.popleft()
         now += 0.001
-        fleet.see_pod(Pod.of(pod), gone, now)
+        states.see_pod(Pod.of(pod), gone, now)
         if events:
             pending.append(events)
 

@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ALL, Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages as outcome
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import batches
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Event, Node, Pod, Taint
@@ -16,7 +16,7 @@ def hosts(count, **traits):
 
 
 def outcomes(simulation):
-    return {row["node"]: row["outcome"] for row in outcome.rows(simulation.fleet)}
+    return {row["node"]: row["outcome"] for row in messages.rows(simulation.states)}
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_batch_sizes_follow_serial(sizes, count, expected):
 def test_a_late_crash_stays_in_the_first_batch_if_the_soak_sees_it():
     simulation = Simulation(hosts(4, new="flaps"), Pace(batches=(Amount(1), ALL), soak=10)).run()
     assert simulation.deleted == ["n0"]
-    assert outcome.failure_cause(simulation.pacer) == (
+    assert messages.failure_cause(simulation.pacer) == (
         'on n0, pod new-n0 did not last through the soak: it crashed (container "agent", exit 1, 1 crash)'
     )
 
@@ -50,15 +50,17 @@ def test_grace_min_ready_and_soak_do_not_count_against_the_timeout():
 def test_a_pod_that_never_gets_ready_fails_at_the_timeout_with_its_probe():
     simulation = Simulation(hosts(2, new="hangs"), Pace(wait_timeout=30))
     probe = Event("new-n0", "Unhealthy", "Readiness probe failed: 503")
-    simulation.after(5, lambda: simulation.fleet.hear(probe, simulation.now))
+    simulation.after(5, lambda: simulation.states.hear(probe, simulation.now))
     assert simulation.run().elapsed == 1 + 30
-    assert "pod new-n0 is not ready (Unhealthy: Readiness probe failed: 503)" in outcome.failure_cause(simulation.pacer)
+    assert "pod new-n0 is not ready (Unhealthy: Readiness probe failed: 503)" in messages.failure_cause(
+        simulation.pacer
+    )
 
 
 def test_a_node_that_dies_is_a_failure_only_after_it_was_touched():
     def run(dying):
         simulation = Simulation(hosts(3))
-        simulation.after(2, lambda: simulation.fleet.see_node(Node(dying, ready=False), False, simulation.now))
+        simulation.after(2, lambda: simulation.states.see_node(Node(dying, ready=False), False, simulation.now))
         return outcomes(simulation.run())
 
     assert run("n0") == {"n0": "failed", "n1": "stale", "n2": "stale"}
@@ -67,13 +69,13 @@ def test_a_node_that_dies_is_a_failure_only_after_it_was_touched():
 
 def test_a_node_that_comes_back_is_visited_too():
     simulation = Simulation([Host("n0", old="dead"), Host("n1")])
-    simulation.after(1, lambda: simulation.fleet.see_node(Node("n0"), False, simulation.now))
+    simulation.after(1, lambda: simulation.states.see_node(Node("n0"), False, simulation.now))
     assert outcomes(simulation.run()) == {"n0": "updated", "n1": "updated"}
 
 
 def test_a_node_that_leaves_frees_its_share_of_the_limit():
     simulation = Simulation([Host("n0", new="hangs"), Host("n1")])
-    simulation.after(5, lambda: simulation.fleet.see_node(Node("n0"), True, simulation.now))
+    simulation.after(5, lambda: simulation.states.see_node(Node("n0"), True, simulation.now))
     assert outcomes(simulation.run()) == {"n1": "updated"}
 
 
@@ -82,7 +84,7 @@ def test_nodes_that_keep_joining_do_not_put_off_the_end():
 
     def join(number):
         pod = Pod(f"p{number}", f"p{number}", f"late{number}", "new", ready=False)
-        simulation.fleet.see_node(Node(pod.node), False, simulation.now)
+        simulation.states.see_node(Node(pod.node), False, simulation.now)
         simulation.show(pod)
         simulation.after(3, lambda: simulation.show(pod._replace(ready=True)))
         simulation.after(1, lambda: join(number + 1))
@@ -94,7 +96,7 @@ def test_nodes_that_keep_joining_do_not_put_off_the_end():
 
 def test_a_pod_with_no_successor_is_never_deleted():
     simulation = Simulation(hosts(2))
-    simulation.fleet.see_node(Node("n1", taints=(Taint("retired", "", "NoSchedule"),)), False, simulation.now)
+    simulation.states.see_node(Node("n1", taints=(Taint("retired", "", "NoSchedule"),)), False, simulation.now)
     assert (simulation.run().deleted, outcomes(simulation)) == (["n0"], {"n0": "updated", "n1": "stale"})
 
 
@@ -113,18 +115,18 @@ def test_a_refused_pod_fails_long_before_the_timeout():
     simulation = Simulation(hosts(2))
     simulation.pacer.step(simulation.now)
     simulation.show(old_pod(simulation.hosts[0]), gone=True)
-    simulation.fleet.hear(Event("uid", "FailedCreate", "exceeded quota: tight"), simulation.now)
+    simulation.states.hear(Event("uid", "FailedCreate", "exceeded quota: tight"), simulation.now)
     assert simulation.run().elapsed == 12
-    assert outcome.failure_cause(simulation.pacer) == "node n0 has no pod (FailedCreate: exceeded quota: tight)"
+    assert messages.failure_cause(simulation.pacer) == "node n0 has no pod (FailedCreate: exceeded quota: tight)"
 
 
 def test_progress_and_warnings_stay_short_for_a_large_fleet():
     simulation = Simulation(hosts(1500, old="dead") + [Host(f"w{number}") for number in range(1500)], limit=ALL)
     simulation.pacer.step(simulation.now)
     ref = Ref("apps/v1", "DaemonSet", "agent", "logging")
-    assert "".join(outcome.progress(ref, simulation.pacer, simulation.now + 12)) == (
+    assert "".join(messages.progress_line(ref, simulation.pacer, simulation.now + 12)) == (
         "logging/agent: batch 1/1, 0/1500 nodes, waiting for w0 (Terminating, 12 s)"
     )
-    (warning,) = outcome.warnings(outcome.Outcome(ref, [], outcome.rows(simulation.fleet)), drain_only=False)
+    (warning,) = messages.warnings(messages.Outcome(ref, [], messages.rows(simulation.states)), drain_only=False)
     assert "and 2990 more" in warning
     assert len(warning) < 300

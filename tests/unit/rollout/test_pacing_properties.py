@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Standing
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import NodeState
 from support.simulated_rollout import Host, Simulation
 
 
@@ -45,7 +45,7 @@ def test_the_limit_holds_and_each_node_is_visited_once(first_seed):
 
 
 def check(simulation, seed):
-    hosts, pacer, failed = simulation.hosts, simulation.pacer, simulation.fleet.members[Standing.FAILED]
+    hosts, pacer, failed = simulation.hosts, simulation.pacer, simulation.states.members[NodeState.FAILED]
     limit = max(1, simulation.limit.rounded_up(len(hosts)))
     tolerated = simulation.pace.max_failed_nodes.rounded_down(len(hosts))
 

@@ -8,7 +8,7 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import names as bookkeeping
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import names
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal.entry import Entry
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ARGUMENT_SPEC, Amount, Options
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.redaction import Secrets
@@ -110,5 +110,5 @@ def test_glusterfs_is_drain_only_without_being_told(strategy, labels, drain_only
 
 def test_bookkeeping_names_fit_a_label_and_stay_apart():
     long = [Ref("apps/v1", "DaemonSet", "a" * 100 + end, "ns") for end in "xy"]
-    values = {bookkeeping.labels(bookkeeping.LOCK, each)["upkeep.cluster/lock"] for each in long}
+    values = {names.labels(names.LOCK, each)["upkeep.cluster/lock"] for each in long}
     assert [len(value) for value in values] == [63, 63]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..._kube.objects import Json, Ref, dig
-from ..context import Task
-from ..journal import store as journal
+from ..context import Context
+from ..journal import store
 from ..journal.entry import Entry
 from ..journal.store import Journal
 from ..planning import refusals
@@ -12,11 +12,11 @@ from ..planning.plan import DaemonSetPlan, Plan
 from ..workloads.fingerprint import is_config
 
 
-class Ledger:
+class JournalWriter:
     """`entries` covers the whole task. Each DaemonSet's journal holds its share of them."""
 
-    def __init__(self, task: Task, plan: Plan) -> None:
-        self._task, self._plan = task, plan
+    def __init__(self, context: Context, plan: Plan) -> None:
+        self._context, self._plan = context, plan
         self.entries: dict[Ref, Entry] = {}
         self._journals: list[Journal] = []
 
@@ -36,9 +36,9 @@ class Ledger:
                 self._expect(daemonset.ref, daemonset.live, after, removed=removed)
                 peers = [str(each.ref) for each in plan.daemonsets if each is not daemonset]
                 entries = {ref: self.entries[ref] for ref in (*share, daemonset.ref)}
-                self._journals.append(Journal(daemonset.ref, journal.PENDING, plan.timestamp, peers, entries))
+                self._journals.append(Journal(daemonset.ref, store.PENDING, plan.timestamp, peers, entries))
         for each in self._journals:
-            journal.write(self._task.client, each)
+            store.write(self._context.client, each)
 
     def note(self, written: Json) -> None:
         """After a write: a server with no dry run may have stored something other than was foretold."""
@@ -46,17 +46,17 @@ class Ledger:
         if ref in self.entries and self.entries[ref].note(written):
             for each in self._journals:
                 if ref in each.entries:
-                    journal.update(self._task.client, each)
+                    store.update(self._context.client, each)
 
     def close(self, state: str) -> None:
         for each in self._journals:
             each.state = state
-            journal.update(self._task.client, each)
+            store.update(self._context.client, each)
 
     def _resume(self, daemonset: DaemonSetPlan) -> None:
         for ref, entry in daemonset.pending.entries.items() if daemonset.pending else ():
-            live = self._task.reader.get(ref)
-            self._task.reader.secrets.note([entry.before])
+            live = self._context.reader.get(ref)
+            self._context.reader.secrets.note([entry.before])
             # An install that failed and has since healed is a state worth going back to.
             healed = entry.before is None and dig(live, "status", "numberAvailable")
             if entry.is_ours(live) and not healed:

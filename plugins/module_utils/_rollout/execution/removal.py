@@ -7,57 +7,59 @@ from collections.abc import Sequence
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, dig
 from ..._kube.watch import Watch, wait_for
-from ..context import REMINDER_SECONDS, Task
+from ..context import REMINDER_SECONDS, Context
 from ..output.messages import some
-from ..planning import apply_order as kinds
+from ..planning import apply_order
 from ..reader import pods_of
 from ..workloads.daemonset import spec as ds
 from ..workloads.pod import Pod
 
 
-def removable(task: Task, objects: Sequence[Json]) -> list[Json]:
+def removable(context: Context, objects: Sequence[Json]) -> list[Json]:
     """In the order of removal. Notes what is kept."""
-    task.kept = [ref for ref in map(Ref.of, objects) if kinds.is_precious(ref)]
-    return sorted((obj for obj in objects if not kinds.is_precious(Ref.of(obj))), key=kinds.rank, reverse=True)
+    context.kept = [ref for ref in map(Ref.of, objects) if apply_order.is_precious(ref)]
+    return sorted(
+        (obj for obj in objects if not apply_order.is_precious(Ref.of(obj))), key=apply_order.rank, reverse=True
+    )
 
 
-def remove(task: Task, objects: Sequence[Json]) -> None:
-    for obj in removable(task, objects):
-        task.changed = True
+def remove(context: Context, objects: Sequence[Json]) -> None:
+    for obj in removable(context, objects):
+        context.changed = True
         if ds.is_daemonset(obj):
-            remove_daemonset(task, obj)
+            remove_daemonset(context, obj)
         else:
-            _remove_object(task, obj)
+            _remove_object(context, obj)
 
 
-def _remove_object(task: Task, obj: Json) -> None:
-    ref, uid, timeout = Ref.of(obj), obj["metadata"]["uid"], task.options.pace.wait_timeout
-    task.client.delete(ref, uid=uid)
-    if not wait_for(task.client, ref, lambda live: dig(live, "metadata", "uid") != uid, timeout):
-        finalizers = ", ".join(dig(task.client.get(ref), "metadata", "finalizers") or ["none"])
+def _remove_object(context: Context, obj: Json) -> None:
+    ref, uid, timeout = Ref.of(obj), obj["metadata"]["uid"], context.options.pace.wait_timeout
+    context.client.delete(ref, uid=uid)
+    if not wait_for(context.client, ref, lambda live: dig(live, "metadata", "uid") != uid, timeout):
+        finalizers = ", ".join(dig(context.client.get(ref), "metadata", "finalizers") or ["none"])
         raise UpkeepError(f"{ref} is still there after {timeout:g} s (wait_timeout). Its finalizers: {finalizers}.")
 
 
-def remove_daemonset(task: Task, daemonset: Json) -> None:
+def remove_daemonset(context: Context, daemonset: Json) -> None:
     ref, uid = Ref.of(daemonset), daemonset["metadata"]["uid"]
-    down = {node.name for node in task.reader.nodes or () if not node.ready}
-    patience = task.options.pace.wait_timeout + ds.pod_spec(daemonset).get("terminationGracePeriodSeconds", 30)
-    with Watch(task.client) as watch:
+    down = {node.name for node in context.reader.nodes or () if not node.ready}
+    patience = context.options.pace.wait_timeout + ds.pod_spec(daemonset).get("terminationGracePeriodSeconds", 30)
+    with Watch(context.client) as watch:
         owned: list[Pod] = [pod for pod in watch.follow(pods_of(daemonset)) if pod.owner == uid]
         if stuck := {pod.node for pod in owned if pod.node in down or pod.cut_off}:
-            task.warn(f"Pods of {ref} stay on {some(stuck)} until those nodes are Ready again.")
+            context.warn(f"Pods of {ref} stay on {some(stuck)} until those nodes are Ready again.")
         left = {pod.uid: pod.node for pod in owned if pod.node not in stuck}
-        _remove_object(task, daemonset)
-        moved_at, spoken_at = task.now(), task.now()
+        _remove_object(context, daemonset)
+        moved_at, spoken_at = context.now(), context.now()
         while left:
-            task.guard()
+            context.guard()
             for _, pod, gone in watch.changes(1):
                 if gone and left.pop(pod.uid, None) is not None:
-                    moved_at = task.now()
-            if left and task.now() > moved_at + patience:
+                    moved_at = context.now()
+            if left and context.now() > moved_at + patience:
                 raise UpkeepError(
                     f"{ref} is deleted, but its pods on {some(left.values())} do not stop (wait_timeout)."
                 )
-            if left and task.now() > spoken_at + REMINDER_SECONDS:
-                spoken_at = task.now()
-                task.progress(f"{ref.namespace}/{ref.name}: waiting for pods to stop on {some(left.values())}")
+            if left and context.now() > spoken_at + REMINDER_SECONDS:
+                spoken_at = context.now()
+                context.progress(f"{ref.namespace}/{ref.name}: waiting for pods to stop on {some(left.values())}")

@@ -9,10 +9,10 @@ from ..._errors import UpkeepError
 from ..._kube.apply import differs
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, annotation, content
-from ..context import StoppedError, Task
+from ..context import Context, StoppedError
 from ..journal.entry import Entry
 from ..options import Pace
-from ..output import messages as outcome
+from ..output import messages
 from ..planning import refusals
 from ..workloads.daemonset import adoption
 from ..workloads.daemonset import spec as ds
@@ -26,7 +26,7 @@ _CONFLICT_TRIES = 10
 class Undo:
     """`obstacles` says, when it has run, why the old state is not back."""
 
-    task: Task
+    context: Context
     entries: Mapping[Ref, Entry]
     obstacles: list[str] = field(default_factory=list)
     lives: dict[Ref, Json | None] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Undo:
 
     def __post_init__(self) -> None:
         """Only reads."""
-        self.lives = {ref: self.task.reader.get(ref) for ref in self.entries}
+        self.lives = {ref: self.context.reader.get(ref) for ref in self.entries}
         self._foreign = {ref for ref, entry in self.entries.items() if not entry.is_ours(self.lives[ref])}
         self.obstacles = [f"{ref} was changed by someone else, and is left as it is" for ref in sorted(self._foreign)]
         for ref, entry in self.entries.items():
@@ -60,9 +60,9 @@ class Undo:
         used = [use.ref for use in uses(before)]
         if self._foreign.intersection([ref, *used]):
             return True
-        inputs = self.task.reader.inputs(each for each in used if each not in self.entries)
+        inputs = self.context.reader.inputs(each for each in used if each not in self.entries)
         inputs.update({each: self.entries[each].before for each in used if each in self.entries})
-        key = self.task.reader.key(ref)
+        key = self.context.reader.key(ref)
         old, new = Fingerprint.read(before, key), Fingerprint.read(self.lives[ref], key)
         unrecorded = {each: obj for each, obj in inputs.items() if not old.knows(each) and each not in self.entries}
         edited = old.changed(inputs) + new.changed(unrecorded)
@@ -70,14 +70,14 @@ class Undo:
         return bool(edited)
 
     def _restore_daemonset(self, entry: Entry, pace: Pace, spared: frozenset[str]) -> None:
-        task, before, live = self.task, entry.before or {}, self.lives[entry.ref]
+        context, before, live = self.context, entry.before or {}, self.lives[entry.ref]
         if entry.ref in self._blocked:
             if live and not refusals.selector_changed(before, live):
                 self._restore(entry, hold=True)
             return
         if adoption.is_needed(before, live):
-            adoption.hand_over(task, before)
-        driver = Driver(task, before, pace, spared)
+            adoption.hand_over(context, before)
+        driver = Driver(context, before, pace, spared)
         try:
             restored = driver.run(lambda hold: self._restore(entry, hold))
             driver.release(restored, annotation(restored, ds.FINGERPRINT))
@@ -85,11 +85,11 @@ class Undo:
             raise
         except UpkeepError as error:
             self.obstacles.append(f"the old pods of {entry.ref} did not come back: {error.message}")
-        result = task.outcomes[entry.ref]
-        result.rows = outcome.restored(result, driver.rows)
+        result = context.outcomes[entry.ref]
+        result.rows = messages.restored(result, driver.rows)
 
     def _restore(self, entry: Entry, hold: bool) -> Json:
-        client, tries_left = self.task.client, _CONFLICT_TRIES
+        client, tries_left = self.context.client, _CONFLICT_TRIES
         while True:
             live = client.get(entry.ref)
             if not entry.is_ours(live):
@@ -97,7 +97,7 @@ class Undo:
             wanted = ds.held(entry.restored(live)) if hold else entry.restored(live)
             if live and not differs(live, wanted):
                 return live
-            self.task.changed = True
+            self.context.changed = True
             try:
                 if live and live.get("immutable"):
                     client.delete(entry.ref, uid=live["metadata"]["uid"])
@@ -117,9 +117,11 @@ class Undo:
             for use in uses(live)
         }
         for ref, entry in self.entries.items():
-            live = self.task.client.get(ref) if entry.before is None and is_config(ref) and ref not in needed else None
+            live = (
+                self.context.client.get(ref) if entry.before is None and is_config(ref) and ref not in needed else None
+            )
             if live and entry.is_ours(live):
-                self.task.changed |= self.task.client.delete(ref, uid=live["metadata"]["uid"])
+                self.context.changed |= self.context.client.delete(ref, uid=live["metadata"]["uid"])
 
     def _has_stale_pods(self, ref: Ref) -> bool:
-        return bool(self.task.outcomes[ref].having("stale"))
+        return bool(self.context.outcomes[ref].having("stale"))

@@ -15,8 +15,8 @@ from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, dig
 from ..._kube.watch import wait_for
-from ..context import StoppedError, Task
-from . import names as bookkeeping
+from ..context import Context, StoppedError
+from . import names
 
 EXPIRY_SECONDS = 15.0  # unchanged for this long, by our own clock, and its holder is taken to be dead
 _RENEW_SECONDS = 4.0
@@ -25,8 +25,8 @@ _RELEASE_SECONDS = 5.0  # enough to sit out throttling; a lock that stays expire
 
 
 class Locks:
-    def __init__(self, task: Task, daemonsets: Iterable[Ref]) -> None:
-        self._task, self._client = task, task.client
+    def __init__(self, context: Context, daemonsets: Iterable[Ref]) -> None:
+        self._context, self._client = context, context.client
         self._daemonsets = sorted(set(daemonsets))  # one order, so that two runs cannot wait for each other
         since = datetime.now(timezone.utc).isoformat(timespec="seconds")
         self._holder = f"process {os.getpid()} on {socket.gethostname()}, since {since}"
@@ -41,7 +41,7 @@ class Locks:
     def __enter__(self) -> Locks:
         threading.Thread(target=self._keep_alive, daemon=True).start()
         self._client.before_write = self._before_write
-        self._task.guards.append(self._check)
+        self._context.guards.append(self._check)
         try:
             for daemonset in self._daemonsets:
                 lock = self._acquire(daemonset)
@@ -61,8 +61,8 @@ class Locks:
                 self._client.delete(Ref.of(lock), uid=lock["metadata"]["uid"])
 
     def _before_write(self, ref: Ref) -> None:
-        if all(ref != bookkeeping.ref(bookkeeping.LOCK, daemonset) for daemonset in self._daemonsets):
-            self._task.guard()
+        if all(ref != names.ref(names.LOCK, daemonset) for daemonset in self._daemonsets):
+            self._context.guard()
 
     def _check(self) -> None:
         if time.monotonic() - self._renewed_at > _TRUSTED_SECONDS:
@@ -72,7 +72,7 @@ class Locks:
 
     def _body(self, daemonset: Ref, replacing: Json | None = None) -> Json:
         data = {"version": "1", "holder": self._holder, "token": self._token, "renewed": f"{time.time():.3f}"}
-        body = bookkeeping.new(bookkeeping.LOCK, daemonset, data=data)
+        body = names.new(names.LOCK, daemonset, data=data)
         if replacing:
             body["metadata"]["resourceVersion"] = replacing["metadata"]["resourceVersion"]
         return body
@@ -85,21 +85,21 @@ class Locks:
         except ApiError as error:
             if error.status != 409 and not (replacing and error.status == 404):
                 raise
-        return self._client.get(bookkeeping.ref(bookkeeping.LOCK, daemonset))
+        return self._client.get(names.ref(names.LOCK, daemonset))
 
     def _acquire(self, daemonset: Ref) -> Json:
-        timeout = self._task.options.pace.wait_timeout
+        timeout = self._context.options.pace.wait_timeout
         deadline, announced = time.monotonic() + timeout, float("-inf")
         lock = self._claim(daemonset, None)
         while lock is None or _token(lock) != self._token:
-            self._task.guard()
+            self._context.guard()
             if lock is None or _token(lock) in self._dead_tokens:
                 lock = self._claim(daemonset, lock)
                 continue
             holder = dig(lock, "data", "holder")
             if time.monotonic() - announced > EXPIRY_SECONDS:
                 announced = time.monotonic()
-                self._task.progress(f"{daemonset.namespace}/{daemonset.name}: waiting for the lock of {holder}")
+                self._context.progress(f"{daemonset.namespace}/{daemonset.name}: waiting for the lock of {holder}")
             if self._stays_unchanged(lock):
                 self._dead_tokens.add(_token(lock))
                 continue
@@ -140,5 +140,5 @@ def _token(lock: Json) -> str:
     return str(dig(lock, "data", "token"))
 
 
-def is_locked(task: Task, daemonset: Ref) -> bool:
-    return task.client.get(bookkeeping.ref(bookkeeping.LOCK, daemonset)) is not None
+def is_locked(context: Context, daemonset: Ref) -> bool:
+    return context.client.get(names.ref(names.LOCK, daemonset)) is not None

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from ..._errors import UpkeepError
 from ..._kube.client import Client
 from ..._kube.objects import Json, Ref, dig, selector_text
-from . import names as bookkeeping
+from . import names
 from .entry import Entry
 from .names import JOURNAL
 
@@ -31,7 +31,7 @@ class Journal:
 
 
 def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | None:
-    ref = bookkeeping.ref(JOURNAL, daemonset)
+    ref = names.ref(JOURNAL, daemonset)
     secret = client.get(ref)
     if secret is None:
         return None
@@ -44,7 +44,7 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
             )
         if only_pending and head["state"] != PENDING:
             return None
-        parts = [secret, *(client.get(bookkeeping.ref(JOURNAL, daemonset, suffix)) for suffix in head["parts"])]
+        parts = [secret, *(client.get(names.ref(JOURNAL, daemonset, suffix)) for suffix in head["parts"])]
         befores = json.loads(gzip.decompress(b"".join(_bytes(part, "before") for part in parts)))
         entries = [
             Entry(Ref(*each["object"]), before, each["written"], each["keys"])
@@ -65,25 +65,25 @@ def write(client: Client, journal: Journal) -> None:
     batch = secrets.token_hex(4)
     journal.parts = [f"-{batch}-{number}" for number in range(1, len(chunks))]
     for suffix, chunk in zip(journal.parts, chunks[1:], strict=True):
-        client.put(bookkeeping.new(JOURNAL, journal.daemonset, suffix, data={"before": chunk}))
-    client.put(bookkeeping.new(JOURNAL, journal.daemonset, data={"head": _head(journal), "before": chunks[0]}))
+        client.put(names.new(JOURNAL, journal.daemonset, suffix, data={"before": chunk}))
+    client.put(names.new(JOURNAL, journal.daemonset, data={"head": _head(journal), "before": chunks[0]}))
     _delete_parts(client, journal.daemonset, keep=["", *journal.parts])
 
 
 def update(client: Client, journal: Journal) -> None:
     """Saves the state and the signatures. The old objects never change."""
-    client.patch(bookkeeping.ref(JOURNAL, journal.daemonset), {"data": {"head": _head(journal)}})
+    client.patch(names.ref(JOURNAL, journal.daemonset), {"data": {"head": _head(journal)}})
 
 
 def delete(client: Client, daemonset: Ref) -> None:
-    client.delete(bookkeeping.ref(JOURNAL, daemonset))
+    client.delete(names.ref(JOURNAL, daemonset))
     _delete_parts(client, daemonset, keep=[])
 
 
 def _delete_parts(client: Client, daemonset: Ref, keep: list[str]) -> None:
-    selector = selector_text({"matchLabels": bookkeeping.labels(JOURNAL, daemonset)})
+    selector = selector_text({"matchLabels": names.labels(JOURNAL, daemonset)})
     found = {Ref.of(secret) for secret in client.list("v1", "Secret", daemonset.namespace, selector)}
-    for ref in found - {bookkeeping.ref(JOURNAL, daemonset, suffix) for suffix in keep}:
+    for ref in found - {names.ref(JOURNAL, daemonset, suffix) for suffix in keep}:
         client.delete(ref)
 
 

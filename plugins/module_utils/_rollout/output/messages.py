@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ..._kube.objects import Json, Ref
-from ..workloads.daemonset.node_states import Fleet, Slot, Standing
+from ..workloads.daemonset.node_states import NodeProgress, NodeState, NodeStates
 from ..workloads.daemonset.pacing import Pacer
 
 _NAMES_SHOWN = 10
@@ -35,39 +35,39 @@ def some(names: Collection[object]) -> str:
     return ", ".join(heapq.nsmallest(_NAMES_SHOWN, map(str, names))) + (f" and {more} more" if more > 0 else "")
 
 
-def rows(fleet: Fleet, *, foretold: bool = False, aborted: bool = False) -> list[Json]:
+def rows(states: NodeStates, *, foretold: bool = False, aborted: bool = False) -> list[Json]:
     """`foretold` gives what a run would do, for check mode."""
-    omitted = (Standing.OUT,) if fleet.owed or foretold else (Standing.OUT, Standing.VACANT)
-    slots = (slot for _, slot in sorted(fleet.slots.items()) if slot.standing not in omitted)
-    return [_row(fleet, slot, foretold, aborted) for slot in slots]
+    omitted = (NodeState.OUT,) if states.owed or foretold else (NodeState.OUT, NodeState.VACANT)
+    by_node = (progress for _, progress in sorted(states.by_node.items()) if progress.state not in omitted)
+    return [_row(states, progress, foretold, aborted) for progress in by_node]
 
 
-def _row(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> Json:
-    outcome, reason = _outcome(fleet, slot, foretold, aborted)
-    seconds = round(max(0.0, slot.finished - slot.started), 1) if slot.touched else 0
-    row: Json = {"node": slot.name, "outcome": outcome, "seconds": seconds}
+def _row(states: NodeStates, progress: NodeProgress, foretold: bool, aborted: bool) -> Json:
+    outcome, reason = _outcome(states, progress, foretold, aborted)
+    seconds = round(max(0.0, progress.finished - progress.started), 1) if progress.touched else 0
+    row: Json = {"node": progress.name, "outcome": outcome, "seconds": seconds}
     return {**row, "reason": reason} if reason else row
 
 
-def _outcome(fleet: Fleet, slot: Slot, foretold: bool, aborted: bool) -> tuple[str, str | None]:
-    standing = slot.standing
-    if slot.failure:
-        return "failed", slot.failure.cause
-    if standing is Standing.CURRENT:
-        return "updated" if slot.touched else "unchanged", None
-    if standing is Standing.DOWN:
+def _outcome(states: NodeStates, progress: NodeProgress, foretold: bool, aborted: bool) -> tuple[str, str | None]:
+    state = progress.state
+    if progress.failure:
+        return "failed", progress.failure.cause
+    if state is NodeState.CURRENT:
+        return "updated" if progress.touched else "unchanged", None
+    if state is NodeState.DOWN:
         return "skipped", "the node is not Ready"
-    if standing is Standing.STRANDED:
+    if state is NodeState.STRANDED:
         return "stale", "a taint keeps new pods off the node, so its pod would have no successor"
-    if standing is Standing.LEFT:
+    if state is NodeState.LEFT:
         return "stale", None
-    if standing in (Standing.OLD, Standing.BROKEN):
+    if state in (NodeState.OLD, NodeState.BROKEN):
         return "updated" if foretold else "stale", None
-    if foretold and standing is Standing.VACANT:
+    if foretold and state is NodeState.VACANT:
         return "updated", None
-    if aborted and slot.touched:
-        return "failed", f"was still under way when the rollout stopped: {fleet.trouble(slot).cause}"
-    return "skipped", fleet.trouble(slot).cause
+    if aborted and progress.touched:
+        return "failed", f"was still under way when the rollout stopped: {states.trouble(progress).cause}"
+    return "skipped", states.trouble(progress).cause
 
 
 def restored(outcome: Outcome, undone: list[Json]) -> list[Json]:
@@ -91,41 +91,41 @@ def warnings(outcome: Outcome, *, drain_only: bool) -> list[str]:
     return found
 
 
-def progress(ref: Ref, pacer: Pacer, now: float) -> tuple[str, str]:
+def progress_line(ref: Ref, pacer: Pacer, now: float) -> tuple[str, str]:
     """A line, as the part that marks a change and the part that only counts seconds."""
-    fleet = pacer.fleet
-    total = fleet.size - fleet.count(Standing.DOWN, Standing.LEFT, Standing.IGNORED)
+    states = pacer.states
+    total = states.size - states.count(NodeState.DOWN, NodeState.LEFT, NodeState.IGNORED)
     line = f"{ref.namespace}/{ref.name}: batch {pacer.batch}/{len(pacer.batches)}, "
-    line += f"{fleet.count(Standing.CURRENT)}/{total} nodes"
+    line += f"{states.count(NodeState.CURRENT)}/{total} nodes"
     if pacer.soak_until is not None:
         return f"{line}, soaking", f" ({max(0.0, pacer.soak_until - now):.0f} s left)"
-    waiting = fleet.members[Standing.CHANGING] or pacer.awaited or fleet.members[Standing.VACANT]
+    waiting = states.members[NodeState.CHANGING] or pacer.awaited or states.members[NodeState.VACANT]
     if pacer.done or not waiting:
         return line, ""
-    slot = min((fleet.slots[name] for name in waiting), key=lambda slot: (slot.started, slot.name))
-    return f"{line}, waiting for {slot.name} ({_state(fleet, slot)}", f", {now - slot.started:.0f} s)"
+    progress = min((states.by_node[name] for name in waiting), key=lambda progress: (progress.started, progress.name))
+    return f"{line}, waiting for {progress.name} ({_state(states, progress)}", f", {now - progress.started:.0f} s)"
 
 
-def _state(fleet: Fleet, slot: Slot) -> str:
-    pod = fleet.new_pod(slot)
+def _state(states: NodeStates, progress: NodeProgress) -> str:
+    pod = states.new_pod(progress)
     if pod is None:
-        return "Terminating" if slot.pods else "no pod yet"
+        return "Terminating" if progress.pods else "no pod yet"
     return pod.symptom.reason if pod.symptom else "Ready" if pod.ready else "not Ready"
 
 
 def failure_cause(pacer: Pacer) -> str:
-    failed = first_failures(pacer.fleet, 1)
+    failed = first_failures(pacer.states, 1)
     if pacer.cause or not failed:
         return pacer.cause or "its controller is not making progress"
-    others = pacer.fleet.count(Standing.FAILED) - 1
+    others = pacer.states.count(NodeState.FAILED) - 1
     cause = failed[0].failure.cause if failed[0].failure else ""
     lead = f"on {failed[0].name}, {cause}" if cause.startswith("pod ") else f"node {failed[0].name} {cause}"
     return lead + (f"; {_nodes(others)} more failed" if others else "")
 
 
-def first_failures(fleet: Fleet, most: int) -> list[Slot]:
-    failed = (fleet.slots[name] for name in fleet.members[Standing.FAILED])
-    return heapq.nsmallest(most, failed, key=lambda slot: (slot.finished, slot.name))
+def first_failures(states: NodeStates, most: int) -> list[NodeProgress]:
+    failed = (states.by_node[name] for name in states.members[NodeState.FAILED])
+    return heapq.nsmallest(most, failed, key=lambda progress: (progress.finished, progress.name))
 
 
 def failure_message(headline: str, aftermath: list[str], outcome: Outcome | None, look: str | None) -> str:
@@ -147,7 +147,7 @@ def _nodes(count: int) -> str:
     return f"{count} node" if count == 1 else f"{count} nodes"
 
 
-def standing_reasons(rows: list[Json]) -> list[str]:
+def unprompted_reasons(rows: list[Json]) -> list[str]:
     """For pods that were replaced although this run changed neither template nor config."""
     replaced = sum(row["outcome"] == "updated" for row in rows)
     return [f"{_nodes(replaced)} had no healthy pod of the current revision"] if replaced else []

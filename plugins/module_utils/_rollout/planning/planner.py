@@ -10,15 +10,14 @@ from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, dig, merge_patch
 from ..._manifest.documents import Document
-from ..context import Task
-from ..journal import store as journal
+from ..context import Context
+from ..journal import store
 from ..output.messages import some
 from ..reader import pods_of
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import Fingerprint, Objects, is_secret, recorded_inputs, uses
 from ..workloads.pod import Pod
-from . import apply_order as kinds
-from . import refusals
+from . import apply_order, refusals
 from .plan import DaemonSetPlan, Plan, Step
 from .resolve import blamed_on, resolve_trigger
 
@@ -27,110 +26,110 @@ def timestamp() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def make_plan(task: Task, documents: Sequence[Document]) -> Plan:
-    plan = Plan(task.options, timestamp())
+def make_plan(context: Context, documents: Sequence[Document]) -> Plan:
+    plan = Plan(context.options, timestamp())
     for source, body in documents:
         if not ds.is_daemonset(body):
             with blamed_on(source):
-                plan.steps.append(_step(task, body))
+                plan.steps.append(_step(context, body))
     for source, body in documents:
         if ds.is_daemonset(body):
             with blamed_on(source):
-                plan.daemonsets.append(_daemonset(task, plan, body, task.reader.get(Ref.of(body))))
+                plan.daemonsets.append(_daemonset(context, plan, body, context.reader.get(Ref.of(body))))
     if not documents:
-        plan.daemonsets = _selected(task, plan)
-    _check_namespaces(task, plan)
-    _check_nodes(task)
+        plan.daemonsets = _selected(context, plan)
+    _check_namespaces(context, plan)
+    _check_nodes(context)
     return plan
 
 
-def _selected(task: Task, plan: Plan) -> list[DaemonSetPlan]:
-    selection = task.options.selection
-    found = task.reader.daemonsets(selection)
+def _selected(context: Context, plan: Plan) -> list[DaemonSetPlan]:
+    selection = context.options.selection
+    found = context.reader.daemonsets(selection)
     if found:
-        return [_daemonset(task, plan, None, live) for live in found]
+        return [_daemonset(context, plan, None, live) for live in found]
     if selection.name:  # a run may have been killed between removing it and installing it again
         ref = ds.ref(selection.namespace, selection.name)
-        pending = task.reader.if_allowed(lambda: journal.read(task.client, ref, only_pending=True))
+        pending = context.reader.if_allowed(lambda: store.read(context.client, ref, only_pending=True))
         if pending and (before := pending.entries[ref].before) and pending.entries[ref].is_ours(None):
-            return [_daemonset(task, plan, before, None)]
+            return [_daemonset(context, plan, before, None)]
     wanted = f"named {selection.name}" if selection.name else f"with the labels {selection.label_selector}"
     raise UpkeepError(f"There is no DaemonSet {wanted} in namespace {selection.namespace}.")
 
 
-def _step(task: Task, desired: Json) -> Step:
+def _step(context: Context, desired: Json) -> Step:
     ref = Ref.of(desired)
-    live = task.reader.get(ref)
+    live = context.reader.get(ref)
     refusals.check_not_deleted(live)
-    recreates = task.options.strategy == "recreate" and not kinds.is_precious(ref)
+    recreates = context.options.strategy == "recreate" and not apply_order.is_precious(ref)
     if not recreates:
         refusals.check_mutable(desired, live)
     try:
-        return Step(desired, live, task.applier.predict(desired, live))
+        return Step(desired, live, context.applier.predict(desired, live))
     except ApiError as error:
         if not (recreates and live and error.status == 422):
             raise
-    return Step(desired, live, _predict_anew(task, desired))
+    return Step(desired, live, _predict_anew(context, desired))
 
 
-def _predict_anew(task: Task, desired: Json) -> Json:
+def _predict_anew(context: Context, desired: Json) -> Json:
     """For an object that cannot change in place: the server judges it under a name that is free."""
     name = desired["metadata"]["name"]
     trial = merge_patch(desired, {"metadata": {"name": f"{name[:50].rstrip('.-')}-{secrets.token_hex(4)}"}})
-    predicted: Json = merge_patch(task.applier.predict(trial, None), {"metadata": {"name": name}})
+    predicted: Json = merge_patch(context.applier.predict(trial, None), {"metadata": {"name": name}})
     return predicted
 
 
-def _daemonset(task: Task, plan: Plan, manifest: Json | None, live: Json | None) -> DaemonSetPlan:
+def _daemonset(context: Context, plan: Plan, manifest: Json | None, live: Json | None) -> DaemonSetPlan:
     ref = Ref.of(manifest or live or {})
     refusals.check_owner(live)
-    pending = task.reader.if_allowed(lambda: journal.read(task.client, ref, only_pending=True))
+    pending = context.reader.if_allowed(lambda: store.read(context.client, ref, only_pending=True))
     if not (pending and dig(live, "metadata", "finalizers") == ["orphan"]):  # left by a run killed while it adopted
         refusals.check_not_deleted(live)
     previous = live or (pending.entries[ref].before if pending and ref in pending.entries else None)
     desired = manifest and ds.completed(manifest, previous)
-    predicted = _predict_daemonset(task, desired, live) if desired else ds.released(live or {})
-    refusals.check_strategy(predicted, previous, task.options)
-    _check_successors(task, live)
+    predicted = _predict_daemonset(context, desired, live) if desired else ds.released(live or {})
+    refusals.check_strategy(predicted, previous, context.options)
+    _check_successors(context, live)
 
-    inputs = _inputs(task, plan, predicted)
+    inputs = _inputs(context, plan, predicted)
     needs_key = any(map(is_secret, [*inputs, *recorded_inputs(previous)]))
-    key = task.reader.key(ref) if needs_key else None
+    key = context.reader.key(ref) if needs_key else None
     before = {step.ref: step.live for step in plan.steps if step.changes}
     before.update({each: entry.before for each, entry in pending.entries.items()} if pending else {})
     recorded = Fingerprint.read(previous, key or (secrets.token_bytes(32) if needs_key else None))
     return DaemonSetPlan(desired, live, previous, predicted, recorded, inputs, before, pending, needs_key and not key)
 
 
-def _predict_daemonset(task: Task, desired: Json, live: Json | None) -> Json:
-    refusals.check_selector(desired, live, task.options)
+def _predict_daemonset(context: Context, desired: Json, live: Json | None) -> Json:
+    refusals.check_selector(desired, live, context.options)
     if refusals.selector_changed(desired, live):
-        return _predict_anew(task, desired)
-    predicted = task.applier.predict(desired, live)
+        return _predict_anew(context, desired)
+    predicted = context.applier.predict(desired, live)
     return ds.released(predicted, dig(desired, "spec", "updateStrategy", "type"))
 
 
-def _inputs(task: Task, plan: Plan, daemonset: Json) -> Objects:
+def _inputs(context: Context, plan: Plan, daemonset: Json) -> Objects:
     ref, used = Ref.of(daemonset), uses(daemonset)
-    triggers = [resolve_trigger(task, trigger, ref) for trigger in task.options.triggers]
+    triggers = [resolve_trigger(context, trigger, ref) for trigger in context.options.triggers]
     wanted = dict.fromkeys([*(use.ref for use in used), *triggers])
     planned = {step.ref: step.after for step in plan.steps if step.ref in wanted}
-    inputs = {**planned, **task.reader.inputs(each for each in wanted if each not in planned)}
+    inputs = {**planned, **context.reader.inputs(each for each in wanted if each not in planned)}
     missing = {each for each, obj in inputs.items() if obj is None}
     for needed in (use.ref for use in used if use.ref in missing and not use.optional):
         if not is_secret(needed):
             raise UpkeepError(f"{ref} needs {needed}, which is neither in the cluster nor in this task.")
-        task.warn(f"{ref} needs {needed}, which does not exist yet. Its pods cannot start until something makes it.")
+        context.warn(f"{ref} needs {needed}, which does not exist yet. Its pods cannot start until something makes it.")
     for trigger in missing.intersection(triggers):
-        task.warn(f"The trigger {trigger} does not exist. {ref} will roll when it appears.")
+        context.warn(f"The trigger {trigger} does not exist. {ref} will roll when it appears.")
     return inputs
 
 
-def _check_successors(task: Task, live: Json | None) -> None:
+def _check_successors(context: Context, live: Json | None) -> None:
     misplaced = dig(live, "status", "numberMisscheduled")
-    if not (live and misplaced) or task.reader.nodes is not None:
+    if not (live and misplaced) or context.reader.nodes is not None:
         return
-    pods: list[Pod] = task.reader.list(pods_of(live))
+    pods: list[Pod] = context.reader.list(pods_of(live))
     if misplaced > sum(pod.cut_off for pod in pods):
         raise UpkeepError(
             f"{Ref.of(live)} has {misplaced} pod(s) on nodes that would get no new one. This user may not read nodes, "
@@ -138,19 +137,19 @@ def _check_successors(task: Task, live: Json | None) -> None:
         )
 
 
-def _check_namespaces(task: Task, plan: Plan) -> None:
+def _check_namespaces(context: Context, plan: Plan) -> None:
     new = [step.ref for step in plan.steps if not step.live] + [each.ref for each in plan.daemonsets if not each.live]
-    defined = {step.ref.name for step in plan.steps if kinds.is_namespace(step.ref)}
+    defined = {step.ref.name for step in plan.steps if apply_order.is_namespace(step.ref)}
     for namespace, needed_by in {ref.namespace: ref for ref in new}.items():
         if namespace and namespace not in defined:
             ref = Ref("v1", "Namespace", namespace)
-            if task.reader.if_allowed(lambda ref=ref: task.client.get(ref) is None):  # type: ignore[misc]
+            if context.reader.if_allowed(lambda ref=ref: context.client.get(ref) is None):  # type: ignore[misc]
                 raise UpkeepError(f"{needed_by} needs {ref}, which is neither in the cluster nor in this task.")
 
 
-def _check_nodes(task: Task) -> None:
-    chosen, key = task.options.nodes, task.options.pace.topology_key
-    nodes = task.reader.nodes if chosen or key else ()
+def _check_nodes(context: Context) -> None:
+    chosen, key = context.options.nodes, context.options.pace.topology_key
+    nodes = context.reader.nodes if chosen or key else ()
     if key and nodes is None:
         raise UpkeepError("`topology_key` needs the right to list and watch nodes.")
     if key and nodes and not any(key in node.labels for node in nodes):

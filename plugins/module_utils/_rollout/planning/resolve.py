@@ -9,9 +9,9 @@ from ..._errors import UpkeepError
 from ..._kube.discovery import Resource
 from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
-from ..context import Task
+from ..context import Context
 from ..workloads.daemonset import spec as ds
-from . import apply_order as kinds
+from . import apply_order
 
 
 @contextmanager
@@ -24,36 +24,36 @@ def blamed_on(source: str | None) -> Iterator[None]:
         raise UpkeepError(f"{source}: {error.message}", **error.fields) from error
 
 
-def resolve(task: Task, documents: Sequence[Document]) -> list[Document]:
+def resolve(context: Context, documents: Sequence[Document]) -> list[Document]:
     """Objects of a kind that the cluster lacks are an error, except for removal, where they are already gone."""
-    discovery, resolved = task.client.discovery, dict[Ref, Document]()
-    for source, body in sorted(documents, key=lambda document: kinds.rank(document.body)):
+    discovery, resolved = context.client.discovery, dict[Ref, Document]()
+    for source, body in sorted(documents, key=lambda document: apply_order.rank(document.body)):
         resource = discovery.find(body["apiVersion"], body["kind"])
-        if resource is None and task.options.state == "absent":
+        if resource is None and context.options.state == "absent":
             continue
         with blamed_on(source):
-            body = _in_namespace(body, resource, task.options.selection.namespace)
+            body = _in_namespace(body, resource, context.options.selection.namespace)
             ref = Ref.of(body)
             if ref in resolved and resolved[ref].body != body:
                 raise UpkeepError(f"{ref} is defined twice, and differently. The other is in {resolved[ref].source}.")
         resolved[ref] = Document(source, body)
-        if body["kind"] == "CustomResourceDefinition" and task.options.state != "absent":
-            _expect_kinds_of(task, body)
-    task.reader.secrets.note(document.body for document in resolved.values())
+        if body["kind"] == "CustomResourceDefinition" and context.options.state != "absent":
+            _expect_kinds_of(context, body)
+    context.reader.secrets.note(document.body for document in resolved.values())
     return list(resolved.values())
 
 
-def daemonsets_of(task: Task, documents: Sequence[Document]) -> list[Ref]:
-    selection = task.options.selection
+def daemonsets_of(context: Context, documents: Sequence[Document]) -> list[Ref]:
+    selection = context.options.selection
     if documents:
         return [Ref.of(body) for _, body in documents if ds.is_daemonset(body)]
     if selection.name:  # it may be gone, and have left a journal
         return [ds.ref(selection.namespace, selection.name)]
-    return [Ref.of(each) for each in task.reader.daemonsets(selection)]
+    return [Ref.of(each) for each in context.reader.daemonsets(selection)]
 
 
-def resolve_trigger(task: Task, trigger: Ref, daemonset: Ref) -> Ref:
-    resource = task.client.discovery.find(trigger.api_version, trigger.kind)
+def resolve_trigger(context: Context, trigger: Ref, daemonset: Ref) -> Ref:
+    resource = context.client.discovery.find(trigger.api_version, trigger.kind)
     if resource is None:
         raise UpkeepError(f"`triggers` names {trigger}, but {_unknown(trigger)}")
     return trigger._replace(namespace=(trigger.namespace or daemonset.namespace) if resource.namespaced else None)
@@ -75,11 +75,11 @@ def _unknown(ref: Ref) -> str:
     return f"the cluster serves no kind {ref.kind} in {ref.api_version}. Check the spelling, or install its CRD."
 
 
-def _expect_kinds_of(task: Task, crd: Json) -> None:
+def _expect_kinds_of(context: Context, crd: Json) -> None:
     spec = crd.get("spec") or {}
     try:
         resource = Resource(spec["names"]["plural"], spec.get("scope") != "Cluster")
         for version in [each["name"] for each in spec.get("versions") or ()] or [spec["version"]]:
-            task.client.discovery.expect(f"{spec['group']}/{version}", spec["names"]["kind"], resource)
+            context.client.discovery.expect(f"{spec['group']}/{version}", spec["names"]["kind"], resource)
     except (KeyError, TypeError):
         return  # the server's dry run says what is wrong with it

@@ -1,0 +1,1 @@
+"""What the component roles share. Writes to the cluster through the rollout module."""

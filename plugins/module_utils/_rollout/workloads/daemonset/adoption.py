@@ -6,7 +6,7 @@ from ...._errors import UpkeepError
 from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, controller_of, dig
 from ...._kube.watch import wait_for
-from ...context import Task
+from ...context import Context
 from ...planning.refusals import selector_changed
 from ..pod import GENERATION_LABEL, HASH_LABEL
 from . import spec as ds
@@ -17,25 +17,25 @@ def is_needed(new: Json, live: Json | None) -> bool:
     return live is None or selector_changed(new, live)
 
 
-def hand_over(task: Task, new: Json) -> None:
+def hand_over(context: Context, new: Json) -> None:
     """Removes the old DaemonSet, if it is still there, and leaves its pods for the new one to adopt.
 
     In this order: a pod relabelled any sooner would be released, and get a twin.
     """
-    client, ref = task.client, Ref.of(new)
-    task.changed = True
+    client, ref = context.client, Ref.of(new)
+    context.changed = True
     client.delete(ref, propagation="Orphan")
-    if not wait_for(client, ref, lambda live: live is None, task.options.pace.wait_timeout):
+    if not wait_for(client, ref, lambda live: live is None, context.options.pace.wait_timeout):
         raise UpkeepError("the old DaemonSet did not go away. Is kube-controller-manager running?")
     selector = new["spec"]["selector"]
     keys = [*(selector.get("matchLabels") or ()), *(term["key"] for term in selector.get("matchExpressions") or ())]
     # A new DaemonSet counts its templates from 1 again, and would take a pod of the same number for current.
     labels = {**{key: dig(ds.template(new), "metadata", "labels", key) for key in keys}, GENERATION_LABEL: None}
-    concurrently(lambda pod: client.patch(pod, {"metadata": {"labels": labels}}), _orphans(task, ref, "v1", "Pod"))
-    concurrently(client.delete, _orphans(task, ref, ds.API_VERSION, "ControllerRevision"))
+    concurrently(lambda pod: client.patch(pod, {"metadata": {"labels": labels}}), _orphans(context, ref, "v1", "Pod"))
+    concurrently(client.delete, _orphans(context, ref, ds.API_VERSION, "ControllerRevision"))
 
 
-def _orphans(task: Task, daemonset: Ref, api_version: str, kind: str) -> list[Ref]:
+def _orphans(context: Context, daemonset: Ref, api_version: str, kind: str) -> list[Ref]:
     """Found by name, because they may carry either selector's labels."""
 
     def keep(obj: Json) -> Ref | None:
@@ -43,5 +43,5 @@ def _orphans(task: Task, daemonset: Ref, api_version: str, kind: str) -> list[Re
         made_for = metadata.get("generateName") or metadata["name"].removesuffix(metadata["labels"][HASH_LABEL])
         return Ref.of(obj) if made_for == f"{daemonset.name}-" and not controller_of(obj) else None
 
-    found, _ = task.client.snapshot(api_version, kind, daemonset.namespace, {"labelSelector": HASH_LABEL}, keep)
+    found, _ = context.client.snapshot(api_version, kind, daemonset.namespace, {"labelSelector": HASH_LABEL}, keep)
     return [ref for ref in found if ref]

@@ -8,15 +8,15 @@ from dataclasses import replace
 from ...._errors import UpkeepError
 from ...._kube.client import ApiError, concurrently
 from ...._kube.objects import Json, Ref, annotation, dig
-from ...context import Task
+from ...context import Context
 from ...options import Pace
-from ...output import messages as outcome
+from ...output import messages
 from ...reader import pods_of
 from ..pod import GENERATION_LABEL, Pod
 from . import spec as ds
-from .node_states import Fleet, Goal, Standing
+from .node_states import Goal, NodeState, NodeStates
 from .pacing import Pacer
-from .watcher import RetargetedError, Scene
+from .watcher import RetargetedError, RolloutWatcher
 
 _LOGGED_FAILURES = 3
 _LOG_LINES = 25
@@ -32,15 +32,15 @@ class RolloutError(UpkeepError):
         self.look = look
 
 
-def goal_for(task: Task, daemonset: Json) -> Goal:
+def goal_for(context: Context, daemonset: Json) -> Goal:
     """Without the UID and the revision, which only the cluster can give."""
-    options = task.options
+    options = context.options
     return Goal(
         uid=dig(daemonset, "metadata", "uid") or "",
         revision="",
         pod_spec=ds.pod_spec(daemonset),
         min_ready=daemonset["spec"].get("minReadySeconds") or 0,
-        project_labels=task.reader.project_labels(daemonset["metadata"]["namespace"]),
+        project_labels=context.reader.project_labels(daemonset["metadata"]["namespace"]),
         max_pod_failures=options.pace.max_pod_failures,
         nodes=options.nodes,
         replace=options.strategy != "stage" and (options.nodes is not None or not ds.is_drain_only(daemonset)),
@@ -48,24 +48,26 @@ def goal_for(task: Task, daemonset: Json) -> Goal:
     )
 
 
-def glance(task: Task, live: Json | None, after: Json) -> Fleet:
+def glance(context: Context, live: Json | None, after: Json) -> NodeStates:
     """The nodes as they stand against `after`, with no watch and no write."""
     same_template = live is not None and ds.template(live) == ds.template(after)
     goal = replace(
-        goal_for(task, after),
+        goal_for(context, after),
         uid=dig(live, "metadata", "uid") or "",
-        revision=(task.reader.revision(live) if live and same_template else "") or "not made yet",
+        revision=(context.reader.revision(live) if live and same_template else "") or "not made yet",
     )
-    pods: list[Pod] = task.reader.list(pods_of(live)) if live else []
-    return Fleet(goal, task.reader.nodes, pods, dig(live, "status", "desiredNumberScheduled") or 0, task.now())
+    pods: list[Pod] = context.reader.list(pods_of(live)) if live else []
+    return NodeStates(
+        goal, context.reader.nodes, pods, dig(live, "status", "desiredNumberScheduled") or 0, context.now()
+    )
 
 
 class Driver:
     """`rows`, `culprits` and `earlier` stay readable after a failure."""
 
-    def __init__(self, task: Task, target: Json, pace: Pace, spared: frozenset[str] = frozenset()) -> None:
-        self._task, self._target, self._pace, self._ref = task, target, pace, Ref.of(target)
-        self._goal = replace(goal_for(task, target), spared=spared)
+    def __init__(self, context: Context, target: Json, pace: Pace, spared: frozenset[str] = frozenset()) -> None:
+        self._context, self._target, self._pace, self._ref = context, target, pace, Ref.of(target)
+        self._goal = replace(goal_for(context, target), spared=spared)
         self.rows: list[Json] = []
         self.culprits: set[str] = set()
         self.earlier: frozenset[str] = frozenset()
@@ -73,81 +75,87 @@ class Driver:
 
     def run(self, write: Callable[[bool], Json]) -> Json:
         """`write` puts the DaemonSet in the cluster, held if it is told so. Returns it as it is in the end."""
-        with Scene(self._task, self._target) as scene:
-            self.earlier = scene.earlier
-            surge = self._can_surge(scene)
+        with RolloutWatcher(self._context, self._target) as watcher:
+            self.earlier = watcher.earlier
+            surge = self._can_surge(watcher)
             rolls_itself = ds.strategy(self._target) == ds.ROLLING_UPDATE
-            scene.daemonset = write(rolls_itself and not surge and bool(scene.pods))
+            watcher.daemonset = write(rolls_itself and not surge and bool(watcher.pods))
             for _ in range(_RETARGETS):
                 try:
-                    self._drive(scene, surge)
-                    return scene.daemonset
+                    self._drive(watcher, surge)
+                    return watcher.daemonset
                 except RetargetedError:
                     continue
         raise RolloutError("its image trigger keeps changing the image")
 
     def release(self, daemonset: Json, fingerprint: str | None) -> Json:
         """Gives the user's strategy back, and records the fingerprint."""
-        client = self._task.client
+        client = self._context.client
         if ds.is_held(daemonset):
             # The controller would delete these, and make no successor. It goes by this label; we go by the hash.
             label = {"metadata": {"labels": {GENERATION_LABEL: annotation(daemonset, ds.TEMPLATE_GENERATION)}}}
             concurrently(lambda pod: client.patch(self._pod_ref(pod), label), self._stranded)
         final = client.amend(daemonset, ds.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None))
-        self._task.changed |= final is not daemonset
+        self._context.changed |= final is not daemonset
         return final
 
-    def _can_surge(self, scene: Scene) -> bool:
+    def _can_surge(self, watcher: RolloutWatcher) -> bool:
         """Only the controller can surge, and it can neither pause nor pass over a node."""
         if not ds.surges(self._target):
             return False
-        fleet = scene.fleet(self._goal, 0)
-        stuck = fleet.members[Standing.STRANDED] | {
-            name for name in fleet.members[Standing.DOWN] if fleet.slots[name].pods
+        states = watcher.states(self._goal, 0)
+        stuck = states.members[NodeState.STRANDED] | {
+            name for name in states.members[NodeState.DOWN] if states.by_node[name].pods
         }
         if self._pace.in_batches or self._pace.max_unavailable or self._pace.max_failed_nodes.value:
             why = "`batches`, `topology_key`, `max_unavailable` or `max_failed_nodes` is set"
         elif stuck:
-            why = f"its controller would stall on {outcome.some(stuck)}"
+            why = f"its controller would stall on {messages.some(stuck)}"
         else:
             return True
-        self._task.warn(f"{self._ref} has maxSurge, but {why}. Each old pod is stopped before its successor starts.")
+        self._context.warn(f"{self._ref} has maxSurge, but {why}. Each old pod is stopped before its successor starts.")
         return False
 
-    def _drive(self, scene: Scene, surge: bool) -> None:
-        client = self._task.client
+    def _drive(self, watcher: RolloutWatcher, surge: bool) -> None:
+        client = self._context.client
         if surge:
-            scene.daemonset = client.amend(scene.daemonset, ds.released(scene.daemonset))
-        fleet = scene.settle(scene.daemonset, self._goal)
-        stale = [pod for slot in fleet.slots.values() for pod in fleet.stale_pods(slot)]
-        generation = annotation(scene.daemonset, ds.TEMPLATE_GENERATION)
+            watcher.daemonset = client.amend(watcher.daemonset, ds.released(watcher.daemonset))
+        states = watcher.settle(watcher.daemonset, self._goal)
+        stale = [pod for progress in states.by_node.values() for pod in states.stale_pods(progress)]
+        generation = annotation(watcher.daemonset, ds.TEMPLATE_GENERATION)
         # The controller takes these for current, so it would never replace them.
-        surge = surge and not any(pod.generation == generation or pod.revision == fleet.goal.revision for pod in stale)
-        replaceable = (fleet.slots[name] for name in fleet.members[Standing.OLD] | fleet.members[Standing.BROKEN])
-        if not surge and any(pod.revision != fleet.goal.revision for slot in replaceable for pod in slot.pods.values()):
-            scene.daemonset = client.amend(scene.daemonset, ds.held(scene.daemonset))
+        surge = surge and not any(pod.generation == generation or pod.revision == states.goal.revision for pod in stale)
+        replaceable = (
+            states.by_node[name] for name in states.members[NodeState.OLD] | states.members[NodeState.BROKEN]
+        )
+        if not surge and any(
+            pod.revision != states.goal.revision for progress in replaceable for pod in progress.pods.values()
+        ):
+            watcher.daemonset = client.amend(watcher.daemonset, ds.held(watcher.daemonset))
         limit = self._pace.max_unavailable or ds.unavailability_limit(self._target)
-        pacer = Pacer(fleet, self._pace, None if surge else limit)
+        pacer = Pacer(states, self._pace, None if surge else limit)
         try:
-            scene.drive(pacer)
+            watcher.drive(pacer)
             if pacer.failed and surge:
-                client.amend(scene.daemonset, ds.held(scene.daemonset))
+                client.amend(watcher.daemonset, ds.held(watcher.daemonset))
         finally:
-            self.rows = outcome.rows(fleet, aborted=not pacer.done)
-            self.culprits = fleet.members[Standing.FAILED]
-        self._stranded = [pod for name in fleet.members[Standing.STRANDED] for pod in fleet.slots[name].pods.values()]
-        look = self._add_logs(fleet)
+            self.rows = messages.rows(states, aborted=not pacer.done)
+            self.culprits = states.members[NodeState.FAILED]
+        self._stranded = [
+            pod for name in states.members[NodeState.STRANDED] for pod in states.by_node[name].pods.values()
+        ]
+        look = self._add_logs(states)
         if pacer.failed:
-            raise RolloutError(outcome.failure_cause(pacer), look)
+            raise RolloutError(messages.failure_cause(pacer), look)
 
-    def _add_logs(self, fleet: Fleet) -> str | None:
+    def _add_logs(self, states: NodeStates) -> str | None:
         """Now, because a rollback deletes the pods. Returns the command that shows more."""
         rows, look = {row["node"]: row for row in self.rows}, None
-        for slot in outcome.first_failures(fleet, _LOGGED_FAILURES):
-            if slot.failure and (pod := slot.failure.pod):
+        for progress in messages.first_failures(states, _LOGGED_FAILURES):
+            if progress.failure and (pod := progress.failure.pod):
                 look = look or f"kubectl -n {self._ref.namespace} describe pod {pod.name}"
                 if (pod.crash or not pod.symptom) and (log := self._log(pod)):
-                    rows[slot.name]["log"] = log
+                    rows[progress.name]["log"] = log
         return look
 
     def _log(self, pod: Pod) -> str:
@@ -155,17 +163,17 @@ class Driver:
         text = self._read_log(pod, container, previous=None)
         if pod.crash:  # read last, because the container may have restarted at any moment
             text = self._read_log(pod, container, previous="true") or text
-        return self._task.reader.secrets.struck_from(text).rstrip()[-_LOG_CHARACTERS:]
+        return self._context.reader.secrets.struck_from(text).rstrip()[-_LOG_CHARACTERS:]
 
     def _read_log(self, pod: Pod, container: str, previous: str | None) -> str:
-        client, query = self._task.client, {"tailLines": _LOG_LINES, "limitBytes": 2**20}
+        client, query = self._context.client, {"tailLines": _LOG_LINES, "limitBytes": 2**20}
         try:
             text = client.text(
                 client.path(self._pod_ref(pod)) + "/log", container=container, previous=previous, **query
             )
         except ApiError as error:
             if error.status == 403:
-                self._task.warn("This user may not read pod logs, so a failure comes without one.")
+                self._context.warn("This user may not read pod logs, so a failure comes without one.")
             return ""
         return "" if text.startswith("unable to retrieve container logs") else text
 

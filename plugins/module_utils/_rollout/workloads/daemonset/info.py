@@ -14,10 +14,12 @@ from ...reader import Reader, current_revision, pods_of
 from ..fingerprint import Fingerprint, is_secret, recorded_inputs, uses
 from ..pod import HASH_LABEL, Event, Pod
 from . import spec as ds
-from .node_states import Fleet, Goal, Slot, Standing
+from .node_states import Goal, NodeProgress, NodeState, NodeStates
 
 
-def survey(client: Client, selection: Selection, warn: Callable[[str], None] = lambda text: None) -> list[Json]:
+def describe_daemonsets(
+    client: Client, selection: Selection, warn: Callable[[str], None] = lambda text: None
+) -> list[Json]:
     """The `daemonsets` of k8s_daemonset_info."""
     reader, namespace = Reader(client, warn), selection.namespace
     daemonsets = reader.daemonsets(selection)
@@ -43,14 +45,14 @@ def _describe(reader: Reader, daemonset: Json, revision: str, pods: list[Pod]) -
         project_labels=reader.project_labels(ref.namespace or ""),
         replace=False,
     )
-    fleet = Fleet(goal, reader.nodes, pods, dig(daemonset, "status", "desiredNumberScheduled") or 0, now)
-    if fleet.owed or not all(pod.ready for pod in pods):
+    states = NodeStates(goal, reader.nodes, pods, dig(daemonset, "status", "desiredNumberScheduled") or 0, now)
+    if states.owed or not all(pod.ready for pod in pods):
         events = Source("v1", "Event", ref.namespace, field_selector="type=Warning", keep=Event.of)
         heard: list[Event] | None = reader.if_allowed(lambda: reader.list(events))
         for event in heard or ():
-            fleet.hear(event, now)
+            states.hear(event, now)
     edited, verified = _config(reader, daemonset)
-    states = {name: state_of(fleet, slot, edited) for name, slot in sorted(fleet.slots.items())}
+    found = {name: state_of(states, progress, edited) for name, progress in sorted(states.by_node.items())}
     return {
         "name": ref.name,
         "namespace": ref.namespace,
@@ -58,15 +60,15 @@ def _describe(reader: Reader, daemonset: Json, revision: str, pods: list[Pod]) -
         "held": ds.is_held(daemonset),
         "drain_only": ds.is_drain_only(daemonset),
         "config_verified": verified,
-        "current": [name for name, (state, _) in states.items() if state == "current"],
+        "current": [name for name, (state, _) in found.items() if state == "current"],
         "nodes": [
             {
                 "node": name,
-                "pod": next((pod.name for pod in fleet.slots[name].pods.values()), None),
+                "pod": next((pod.name for pod in states.by_node[name].pods.values()), None),
                 "state": state,
                 "reason": reader.secrets.fit_to_show(reason),
             }
-            for name, (state, reason) in states.items()
+            for name, (state, reason) in found.items()
             if state not in (None, "current")
         ],
     }
@@ -81,16 +83,16 @@ def _config(reader: Reader, daemonset: Json) -> tuple[list[Ref], bool]:
     return fingerprint.changed(inputs), wanted <= inputs.keys()
 
 
-def state_of(fleet: Fleet, slot: Slot, edited: list[Ref]) -> tuple[str | None, str]:
-    if slot.standing is Standing.OUT or (slot.standing is Standing.VACANT and not fleet.owed):
+def state_of(states: NodeStates, progress: NodeProgress, edited: list[Ref]) -> tuple[str | None, str]:
+    if progress.state is NodeState.OUT or (progress.state is NodeState.VACANT and not states.owed):
         return None, ""
-    if slot.standing is Standing.DOWN:
+    if progress.state is NodeState.DOWN:
         return "unreachable", "the node is not Ready"
-    if not slot.pods:
-        return "missing", f"the node {fleet.trouble(slot).cause}"
-    stale = fleet.stale_pods(slot)
-    if slot.standing is not Standing.CURRENT and not any(pod.ready for pod in stale):
-        return "unhealthy", fleet.trouble(slot).cause + (", and is of an old revision" if stale else "")
+    if not progress.pods:
+        return "missing", f"the node {states.trouble(progress).cause}"
+    stale = states.stale_pods(progress)
+    if progress.state is not NodeState.CURRENT and not any(pod.ready for pod in stale):
+        return "unhealthy", states.trouble(progress).cause + (", and is of an old revision" if stale else "")
     if stale:
         return "stale", "its pod is of an old revision of the template"
     if edited:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...._kube.objects import Json, Ref, dig
-from ...context import Task
+from ...context import Context
 from ...execution import removal
-from ...journal import names as bookkeeping
+from ...journal import names
 from ...journal.names import PREPULL
 from ...options import ALL, Pace
-from ...output import messages as outcome
+from ...output import messages
 from ..pod import Pod
 from . import spec as ds
 from .driver import RolloutError, goal_for
 from .pacing import Pacer
-from .watcher import Scene
+from .watcher import RolloutWatcher
 
 _PLACEMENT = ("nodeName", "nodeSelector", "tolerations", "hostNetwork")
 _IDENTITY = ("serviceAccountName", "imagePullSecrets", "securityContext", "runtimeClassName")
@@ -44,9 +44,9 @@ def helper_for(before: Json | None, after: Json) -> Json | None:
     if affinity := dig(spec, "affinity", "nodeAffinity"):
         pod_spec["affinity"] = {"nodeAffinity": affinity}
     pod_spec.update(containers=containers, automountServiceAccountToken=False, terminationGracePeriodSeconds=1)
-    labels = bookkeeping.labels(PREPULL, Ref.of(after))
+    labels = names.labels(PREPULL, Ref.of(after))
     template = {"metadata": {"labels": labels}, "spec": pod_spec}
-    return bookkeeping.new(PREPULL, Ref.of(after), spec={"selector": {"matchLabels": labels}, "template": template})
+    return names.new(PREPULL, Ref.of(after), spec={"selector": {"matchLabels": labels}, "template": template})
 
 
 def as_pull(pod: Json) -> Pod:
@@ -62,25 +62,25 @@ def _has_image(status: Json) -> bool:
     return bool(status.get("imageID") or has_run or dig(status, "state", "waiting", "reason") in _PULLED)
 
 
-def clear(task: Task, daemonset: Ref) -> None:
-    if helper := task.client.get(bookkeeping.ref(PREPULL, daemonset)):
-        removal.remove_daemonset(task, helper)
+def clear(context: Context, daemonset: Ref) -> None:
+    if helper := context.client.get(names.ref(PREPULL, daemonset)):
+        removal.remove_daemonset(context, helper)
 
 
-def pull(task: Task, before: Json | None, after: Json) -> None:
+def pull(context: Context, before: Json | None, after: Json) -> None:
     helper = helper_for(before, after)
     if helper is None:
         return
-    pace = task.options.pace
+    pace = context.options.pace
     pace = Pace(soak=0, max_failed_nodes=pace.max_failed_nodes, wait_timeout=pace.wait_timeout)
     try:
-        with Scene(task, helper, as_pull) as scene:
-            goal = replace(goal_for(task, helper), replace=False, restart=False)
-            pacer = Pacer(scene.settle(task.client.put(helper), goal), pace, ALL)
-            scene.drive(pacer)
+        with RolloutWatcher(context, helper, as_pull) as watcher:
+            goal = replace(goal_for(context, helper), replace=False, restart=False)
+            pacer = Pacer(watcher.settle(context.client.put(helper), goal), pace, ALL)
+            watcher.drive(pacer)
     finally:
-        clear(task, Ref.of(after))
+        clear(context, Ref.of(after))
     if pacer.failed:
-        failed = [row for row in outcome.rows(pacer.fleet) if row["outcome"] == "failed"]
-        task.outcomes[Ref.of(after)].rows = failed
-        raise RolloutError(f"the pre-pull failed, so no pod was stopped: {outcome.failure_cause(pacer)}")
+        failed = [row for row in messages.rows(pacer.states) if row["outcome"] == "failed"]
+        context.outcomes[Ref.of(after)].rows = failed
+        raise RolloutError(f"the pre-pull failed, so no pod was stopped: {messages.failure_cause(pacer)}")

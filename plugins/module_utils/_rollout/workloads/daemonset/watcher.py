@@ -10,14 +10,14 @@ from ...._errors import UpkeepError
 from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, dig
 from ...._kube.watch import Change, Source, Watch
-from ...context import REMINDER_SECONDS, Task
+from ...context import REMINDER_SECONDS, Context
 from ...journal.entry import signature
-from ...output import messages as outcome
+from ...output import messages
 from ...reader import NO_NODES, NODES, pods_of
 from ..diagnosis import PATIENCE_SECONDS
 from ..pod import Event, Node, Pod
 from . import spec as ds
-from .node_states import Fleet, Goal
+from .node_states import Goal, NodeStates
 from .pacing import Pacer
 
 _LONGEST_WAIT_SECONDS = 1.0  # between looks at the task's guards
@@ -41,102 +41,102 @@ class _Status(NamedTuple):
         return cls(metadata["uid"], metadata["generation"], status.get("observedGeneration", 0), desired)
 
 
-class Scene(Watch):
+class RolloutWatcher(Watch):
     """Open it before the DaemonSet is written, so that it knows the pods and the dead nodes of before."""
 
-    def __init__(self, task: Task, target: Json, see_pod: Callable[[Json], Pod] = Pod.of) -> None:
-        super().__init__(task.client)
-        self._task, self._ref = task, Ref.of(target)
-        nodes = task.reader.if_allowed(lambda: self.follow(NODES), NO_NODES)
+    def __init__(self, context: Context, target: Json, see_pod: Callable[[Json], Pod] = Pod.of) -> None:
+        super().__init__(context.client)
+        self._context, self._ref = context, Ref.of(target)
+        nodes = context.reader.if_allowed(lambda: self.follow(NODES), NO_NODES)
         self.nodes: dict[str, Node] | None = None if nodes is None else {node.name: node for node in nodes}
         self.pods: dict[str, Pod] = {pod.uid: pod for pod in self.follow(pods_of(target)._replace(keep=see_pod))}
         self.earlier = frozenset(self.pods)
         warnings = Source("v1", "Event", self._ref.namespace, field_selector="type=Warning", keep=Event.of)
         blind = "This user may not read events, so a refused pod or a failed mount shows only as a time-out."
-        self._old_events: list[Event] = task.reader.if_allowed(lambda: self.follow(warnings), blind) or []
+        self._old_events: list[Event] = context.reader.if_allowed(lambda: self.follow(warnings), blind) or []
         self._events: list[tuple[Event, float]] = []
         self._statuses = {each.uid: each for each in self.follow(Source.of(self._ref)._replace(keep=_Status.of))}
         self._spoken = ("", float("-inf"))
         self.daemonset = target
 
-    def fleet(self, goal: Goal, desired: int) -> Fleet:
+    def states(self, goal: Goal, desired: int) -> NodeStates:
         nodes = None if self.nodes is None else self.nodes.values()
-        fleet = Fleet(goal, nodes, self.pods.values(), desired, self._task.now(), self.earlier)
+        states = NodeStates(goal, nodes, self.pods.values(), desired, self._context.now(), self.earlier)
         for event in self._old_events:
             if event.subject in self.pods:
-                fleet.histories[event.subject].last_warning = f"{event.reason}: {event.message}"
+                states.histories[event.subject].last_warning = f"{event.reason}: {event.message}"
         for event, heard_at in self._events:
-            fleet.hear(event, heard_at)
-        return fleet
+            states.hear(event, heard_at)
+        return states
 
-    def settle(self, daemonset: Json, goal: Goal) -> Fleet:
+    def settle(self, daemonset: Json, goal: Goal) -> NodeStates:
         """Waits until the controller has seen what we wrote: only then are its revision and its count good."""
-        task, uid = self._task, daemonset["metadata"]["uid"]
-        self.daemonset, started = daemonset, task.now()
+        context, uid = self._context, daemonset["metadata"]["uid"]
+        self.daemonset, started = daemonset, context.now()
         self._spoken = ("", started)
         while (status := self._statuses.get(uid)) is None or status.observed < daemonset["metadata"]["generation"]:
             refused = [(each, at) for each, at in self._events if each.subject == uid and each.reason == "FailedCreate"]
-            if refused and task.now() > refused[0][1] + PATIENCE_SECONDS:  # an old controller then writes no status
+            if refused and context.now() > refused[0][1] + PATIENCE_SECONDS:  # an old controller then writes no status
                 raise UpkeepError(f"its pods are refused (FailedCreate: {refused[-1][0].message})")
-            if task.now() > started + task.options.pace.wait_timeout:
+            if context.now() > started + context.options.pace.wait_timeout:
                 raise UpkeepError(
-                    f"its controller has not looked at it in {task.options.pace.wait_timeout:g} s (wait_timeout). "
+                    f"its controller has not looked at it in {context.options.pace.wait_timeout:g} s (wait_timeout). "
                     "Is kube-controller-manager running?"
                 )
-            if task.now() > self._spoken[1] + REMINDER_SECONDS:
+            if context.now() > self._spoken[1] + REMINDER_SECONDS:
                 self._speak(f"{self._ref.namespace}/{self._ref.name}: waiting for the DaemonSet controller", "")
             self._take(self.changes(_LONGEST_WAIT_SECONDS), None)
         self._check_unchanged()
         observed = {**self.daemonset, "status": {"observedGeneration": self.daemonset["metadata"]["generation"]}}
-        revision = task.reader.revision(observed)
+        revision = context.reader.revision(observed)
         if not revision:
             raise UpkeepError("its controller has recorded no revision, so current pods cannot be told from old ones")
-        return self.fleet(replace(goal, uid=uid, revision=revision), status.desired)
+        return self.states(replace(goal, uid=uid, revision=revision), status.desired)
 
     def drive(self, pacer: Pacer) -> None:
         """Returns when the pacer is done or has failed."""
-        task = self._task
+        context = self._context
         self._spoken = ("", float("-inf"))
         while True:
-            before = task.now()
+            before = context.now()
             if self.current:
                 self._delete(pacer.step(before))
                 self._report(pacer)
                 if pacer.done or pacer.failed:
                     return
-            wait = min(_LONGEST_WAIT_SECONDS, pacer.wake_at - task.now()) if self.current else _LONGEST_WAIT_SECONDS
+            wait = min(_LONGEST_WAIT_SECONDS, pacer.wake_at - context.now()) if self.current else _LONGEST_WAIT_SECONDS
             was_current = self.current
-            self._take(self.changes(wait), pacer.fleet)
+            self._take(self.changes(wait), pacer.states)
             if not was_current:  # time without news from the server is not time without progress
-                pacer.fleet.progress_at = min(task.now(), pacer.fleet.progress_at + task.now() - before)
+                pacer.states.progress_at = min(context.now(), pacer.states.progress_at + context.now() - before)
                 self._report(pacer)
             self._check_unchanged()
 
     def _delete(self, pods: list[Pod]) -> None:
         if pods:
-            self._task.changed = True
-            client, namespace = self._task.client, self._ref.namespace
+            self._context.changed = True
+            client, namespace = self._context.client, self._ref.namespace
             concurrently(lambda pod: client.delete(Ref("v1", "Pod", pod.name, namespace), uid=pod.uid), pods)
 
-    def _take(self, changes: list[Change], fleet: Fleet | None) -> None:
-        self._task.guard()
-        now = self._task.now()
+    def _take(self, changes: list[Change], states: NodeStates | None) -> None:
+        self._context.guard()
+        now = self._context.now()
         for kind, value, gone in changes:
             if kind == "Pod":
                 _keep(self.pods, value.uid, value, gone)
-                if fleet:
-                    fleet.see_pod(value, gone, now)
+                if states:
+                    states.see_pod(value, gone, now)
             elif kind == "Node" and self.nodes is not None:
                 _keep(self.nodes, value.name, value, gone)
-                if fleet:
-                    fleet.see_node(value, gone, now)
+                if states:
+                    states.see_node(value, gone, now)
             elif kind == ds.KIND:
                 _keep(self._statuses, value.uid, value, gone)
-                if fleet and value.uid == fleet.goal.uid:
-                    fleet.desired = value.desired
+                if states and value.uid == states.goal.uid:
+                    states.desired = value.desired
             elif not gone:
-                if fleet:
-                    fleet.hear(value, now)
+                if states:
+                    states.hear(value, now)
                 else:
                     self._events.append((value, now))
 
@@ -145,7 +145,7 @@ class Scene(Watch):
         status = self._statuses.get(ours["metadata"]["uid"])
         if status and status.generation <= ours["metadata"]["generation"]:
             return
-        live = self._task.client.get(self._ref)
+        live = self._context.client.get(self._ref)
         if live is None or live["metadata"]["uid"] != ours["metadata"]["uid"]:
             raise UpkeepError("someone else deleted it during the rollout")
         strategies = {dig(each, "spec", "updateStrategy", "type") for each in (live, ours)}
@@ -156,17 +156,17 @@ class Scene(Watch):
             raise RetargetedError("its image trigger keeps changing the image")
 
     def _report(self, pacer: Pacer) -> None:
-        now, finished = self._task.now(), pacer.done or pacer.failed
-        interval = 1.0 if pacer.fleet.size <= _LARGE_FLEET else 5.0
+        now, finished = self._context.now(), pacer.done or pacer.failed
+        interval = 1.0 if pacer.states.size <= _LARGE_FLEET else 5.0
         if now < self._spoken[1] + interval and not finished:
             return
-        line, seconds = outcome.progress(self._ref, pacer, now)
+        line, seconds = messages.progress_line(self._ref, pacer, now)
         if not pacer.failed and (line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS):
             self._speak(line, seconds)
 
     def _speak(self, line: str, seconds: str) -> None:
-        self._spoken = (line, self._task.now())
-        self._task.progress(line + seconds)
+        self._spoken = (line, self._context.now())
+        self._context.progress(line + seconds)
 
 
 def _keep(known: dict[str, Any], key: str, value: object, gone: bool) -> None:

@@ -1,0 +1,1 @@
+"""What the operator reads, without Secret values. Pure."""

@@ -1,0 +1,1 @@
+"""Works out what a task would change, and refuses what cannot work. Only reads."""

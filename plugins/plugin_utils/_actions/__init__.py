@@ -1,0 +1,1 @@
+"""Bases of the action plugins. They touch Ansible, and no host."""

@@ -1,0 +1,1 @@
+"""Watches a master's static pods start. Only reads."""

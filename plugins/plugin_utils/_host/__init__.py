@@ -1,0 +1,1 @@
+"""Reads and writes files on a host, by shell and Ansible's modules."""
