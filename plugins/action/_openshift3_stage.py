@@ -7,7 +7,7 @@ from typing import Any
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import Ref
 from ..module_utils._kube.objects import Json, dig
-from ..module_utils._kube.watch import wait_for
+from ..module_utils._kube.wait import wait_for
 from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._openshift3.triggers import has_taken, retagged, triggers_of
 

@@ -145,17 +145,3 @@ class Watch:
         else:
             known[uid] = value
         self._queue.put(Change(source.kind, value, gone))
-
-
-def wait_for(client: Client, ref: Ref, reached: Callable[[Json | None], bool], timeout: float) -> bool:
-    """Waits until `reached` holds for an object, which is None while it does not exist."""
-    deadline = time.monotonic() + timeout
-    if reached(client.get(ref)):
-        return True
-    with Watch(client) as watch:
-        states = watch.follow(Source.of(ref)) or [None]
-        while not any(reached(state) for state in states):
-            if time.monotonic() >= deadline:
-                return False
-            states = [None if change.gone else change.value for change in watch.changes(deadline - time.monotonic())]
-    return True

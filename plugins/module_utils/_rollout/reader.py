@@ -10,6 +10,7 @@ from typing import TypeVar
 from .._errors import UpkeepError
 from .._kube.client import ApiError, Client
 from .._kube.objects import Json, Ref, controller_of, dig, selector_text
+from .._kube.status import is_observed
 from .._kube.watch import Source
 from .journal import names
 from .options import Selection
@@ -37,7 +38,7 @@ def current_revision(daemonset: Json, revisions: Iterable[Json]) -> str:
     owned = (each for each in revisions if dig(controller_of(each), "uid") == daemonset["metadata"]["uid"])
     newest = max(owned, key=lambda revision: revision["revision"], default=None)
     recorded = {key: value for key, value in (dig(newest, "data", "spec", "template") or {}).items() if key != "$patch"}
-    if newest is None or not (ds.is_observed(daemonset) or recorded == ds.template(daemonset)):
+    if newest is None or not (is_observed(daemonset) or recorded == ds.template(daemonset)):
         return ""
     return str(dig(newest, "metadata", "labels", HASH_LABEL) or "")
 

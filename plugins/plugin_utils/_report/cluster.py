@@ -9,6 +9,7 @@ from typing import TypeVar
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
 from ...module_utils._kube.objects import Json, Ref, dig
+from ...module_utils._kube.status import is_ready
 from ...module_utils._rollout.options import Selection
 from ...module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from .events import Snapshot
@@ -79,9 +80,7 @@ def _node_and_image(pod: Json) -> tuple[str, str]:
 
 
 def _node(node: Json) -> tuple[str, str | None, bool]:
-    conditions = dig(node, "status", "conditions") or ()
-    ready = any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
-    return node["metadata"]["name"], dig(node, "status", "nodeInfo", "kubeletVersion"), ready
+    return node["metadata"]["name"], dig(node, "status", "nodeInfo", "kubeletVersion"), is_ready(node)
 
 
 def _images(daemonset: Json) -> tuple[str, list[str]]:

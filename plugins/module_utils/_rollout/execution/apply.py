@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from ..._errors import UpkeepError
 from ..._kube.apply import differs
-from ..._kube.objects import Json, Ref, content, dig
-from ..._kube.watch import wait_for
+from ..._kube.objects import Json, Ref, content
+from ..._kube.status import holds
+from ..._kube.wait import wait_for
+from ..._text import first_few
 from ..context import Context, StoppedError
 from ..journal import names, store
 from ..output import messages
@@ -31,15 +33,9 @@ def apply_step(context: Context, step: Step) -> Json:
     context.changed |= differs(step.live, written)
     if step.ref.kind == "CustomResourceDefinition":
         timeout = context.options.pace.wait_timeout
-        if not wait_for(context.client, step.ref, _is_established, timeout):
+        if not wait_for(context.client, step.ref, lambda crd: holds(crd, "Established"), timeout):
             raise UpkeepError(f"{step.ref} is not established after {timeout:g} s (wait_timeout).")
     return written
-
-
-def _is_established(crd: Json | None) -> bool:
-    return any(
-        (each["type"], each["status"]) == ("Established", "True") for each in dig(crd, "status", "conditions") or ()
-    )
 
 
 class PlanExecutor:
@@ -128,7 +124,7 @@ class PlanExecutor:
                 result.reasons = result.reasons or messages.unprompted_reasons(result.rows)
                 return
             result.reasons += [f"{ref} changed during the rollout" for ref in edited]
-            context.warn(f"Someone changed {messages.some(edited)} while {plan.ref} rolled, so it rolled again.")
+            context.warn(f"Someone changed {first_few(edited)} while {plan.ref} rolled, so it rolled again.")
             plan = replace(plan, desired=None, live=written, predicted=ds.released(written))
             decision = Decision([], Fingerprint(key=plan.recorded.key).at_start(inputs, rolling=False), timestamp())
         raise UpkeepError(f"{edited[0]} keeps changing, so its pods cannot be made to agree with it")

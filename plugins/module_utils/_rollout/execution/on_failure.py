@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Ref, dig
+from ..._text import first_few
 from ..context import Context
 from ..journal import store
 from ..options import ALL, Amount, Pace
@@ -64,7 +65,7 @@ class Aftermath:
         if undo.obstacles:
             return False, f"Could not roll back, and stopped replacing pods: {'; '.join(undo.obstacles)}."
         context.kept = [step.ref for step in self._plan.steps if apply_order.is_precious(step.ref)]
-        return True, f"Rolled back {messages.some([str(ref) for ref, entry in entries.items() if entry.before])}."
+        return True, f"Rolled back {first_few([str(ref) for ref, entry in entries.items() if entry.before])}."
 
     def _rollback_pace(self, daemonset: DaemonSetPlan) -> Pace:
         """No canary for a version that has already run. Pods that were broken before may be so again."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, dig
-from ..._kube.watch import Watch, wait_for
+from ..._kube.wait import wait_for
+from ..._kube.watch import Watch
+from ..._text import first_few
 from ..context import REMINDER_SECONDS, Context
-from ..output.messages import some
 from ..planning import apply_order
 from ..reader import pods_of
 from ..workloads.daemonset import spec as ds
@@ -47,7 +48,7 @@ def remove_daemonset(context: Context, daemonset: Json) -> None:
     with Watch(context.client) as watch:
         owned: list[Pod] = [pod for pod in watch.follow(pods_of(daemonset)) if pod.owner == uid]
         if stuck := {pod.node for pod in owned if pod.node in down or pod.cut_off}:
-            context.warn(f"Pods of {ref} stay on {some(stuck)} until those nodes are Ready again.")
+            context.warn(f"Pods of {ref} stay on {first_few(stuck)} until those nodes are Ready again.")
         left = {pod.uid: pod.node for pod in owned if pod.node not in stuck}
         _remove_object(context, daemonset)
         moved_at, spoken_at = context.now(), context.now()
@@ -58,8 +59,10 @@ def remove_daemonset(context: Context, daemonset: Json) -> None:
                     moved_at = context.now()
             if left and context.now() > moved_at + patience:
                 raise UpkeepError(
-                    f"{ref} is deleted, but its pods on {some(left.values())} do not stop (wait_timeout)."
+                    f"{ref} is deleted, but its pods on {first_few(set(left.values()))} do not stop (wait_timeout)."
                 )
             if left and context.now() > spoken_at + REMINDER_SECONDS:
                 spoken_at = context.now()
-                context.progress(f"{ref.namespace}/{ref.name}: waiting for pods to stop on {some(left.values())}")
+                context.progress(
+                    f"{ref.namespace}/{ref.name}: waiting for pods to stop on {first_few(set(left.values()))}"
+                )

@@ -14,7 +14,7 @@ from datetime import datetime, timezone
 from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, dig
-from ..._kube.watch import wait_for
+from ..._kube.wait import wait_for
 from ..context import Context, StoppedError
 from . import names
 

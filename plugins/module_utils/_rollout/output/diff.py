@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from ..._kube.apply import comparable, differs
 from ..._kube.objects import Json, Ref
-from .messages import Outcome, some
+from ..._text import first_few
+from .messages import Outcome
 from .redaction import masked
 
 with suppress(ImportError):  # the client names the missing library
@@ -22,7 +23,9 @@ def of_pods(outcomes: Iterable[Outcome]) -> list[Json]:
     entries = []
     for outcome in outcomes:
         if nodes := [row["node"] for row in outcome.having("updated") + outcome.having("restored")]:
-            entries.append({"prepared": f"{outcome.ref}: new pods on {some(nodes)} ({'; '.join(outcome.reasons)})\n"})
+            entries.append(
+                {"prepared": f"{outcome.ref}: new pods on {first_few(nodes)} ({'; '.join(outcome.reasons)})\n"}
+            )
     return entries
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ..._kube.objects import Json, Ref
+from ..._text import first_few
 from ..workloads.daemonset.node_states import NodeProgress, NodeState, NodeStates
 from ..workloads.daemonset.pacing import Pacer
 
@@ -28,11 +29,6 @@ class Outcome:
 
     def having(self, outcome: str) -> list[Json]:
         return [row for row in self.rows if row["outcome"] == outcome]
-
-
-def some(names: Collection[object]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(heapq.nsmallest(_NAMES_SHOWN, map(str, names))) + (f" and {more} more" if more > 0 else "")
 
 
 def rows(states: NodeStates, *, foretold: bool = False, aborted: bool = False) -> list[Json]:
@@ -87,7 +83,7 @@ def warnings(outcome: Outcome, *, drain_only: bool) -> list[str]:
             why = f" ({example['node']}: {example['reason']})" if example else ""
             if name == "stale" and drain_only:
                 why += ". It is drain-only: replace each pod with `nodes` while its node is drained"
-            found.append(f"{ref} {verb} {_nodes(len(group))}: {some([row['node'] for row in group])}{why}.")
+            found.append(f"{ref} {verb} {_nodes(len(group))}: {first_few([row['node'] for row in group])}{why}.")
     return found
 
 

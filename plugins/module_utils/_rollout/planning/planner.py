@@ -10,9 +10,9 @@ from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, dig, merge_patch
 from ..._manifest.documents import Document
+from ..._text import first_few
 from ..context import Context
 from ..journal import store
-from ..output.messages import some
 from ..reader import pods_of
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import Fingerprint, Objects, is_secret, recorded_inputs, uses
@@ -155,4 +155,4 @@ def _check_nodes(context: Context) -> None:
     if key and nodes and not any(key in node.labels for node in nodes):
         raise UpkeepError(f"`topology_key` is {key}, but no node has that label.")
     if chosen and nodes is not None and (unknown := chosen - {node.name for node in nodes}):
-        raise UpkeepError(f"`nodes` names {some(unknown)}, but the cluster has no such node.")
+        raise UpkeepError(f"`nodes` names {first_few(unknown)}, but the cluster has no such node.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
+from ..._text import first_few
 from ..context import Context
 from ..execution import removal
 from ..execution.apply import PlanExecutor, apply_step, recreates
@@ -60,7 +61,7 @@ def _announce(context: Context, plan: Plan) -> None:
         context.outcomes[each.ref] = Outcome(each.ref, reasons)
         if not reasons and (unverified := each.unverified()):
             context.warn(
-                f"Could not verify that the pods of {each.ref} have the current {messages.some(unverified)}, "
+                f"Could not verify that the pods of {each.ref} have the current {first_few(unverified)}, "
                 "because there is no earlier record. They are not restarted for that; `state: restarted` makes sure."
             )
         if each.live and context.options.pace.in_batches:
@@ -72,7 +73,7 @@ def _announce(context: Context, plan: Plan) -> None:
 def _warn_of_leaks(context: Context, ref: Ref, live: Json, after: Json, changed: list[Ref]) -> None:
     if in_place := [str(each) for each in changed if is_config(each)]:
         context.warn(
-            f"{messages.some(in_place)} changed in place, so old pods of {ref} can see the new data before their batch. "
+            f"{first_few(in_place)} changed in place, so old pods of {ref} can see the new data before their batch. "
             "Only a new name keeps config within a canary."
         )
     if any(ds.pod_spec(live).get(field) != ds.pod_spec(after).get(field) for field in ds.PLACEMENT_FIELDS):
@@ -88,7 +89,8 @@ def _foretell(context: Context, plan: Plan, all_states: list[NodeStates]) -> Non
         removal.removable(context, [step.live for step in plan.steps if step.live])
     for each, states in zip(plan.daemonsets, all_states, strict=True):
         result = context.outcomes[each.ref]
-        result.rows = messages.rows(states, foretold=not each.live or bool(result.reasons) or _needs_attention(states))
+        foretold = not each.live or bool(result.reasons) or _needs_attention(states)
+        result.rows = messages.rows(states, foretold=foretold)
         for row in result.having("unchanged") if recreates(plan) else ():
             row["outcome"] = "updated"
         result.reasons = result.reasons or messages.unprompted_reasons(result.rows)

@@ -8,6 +8,7 @@ from ..._errors import UpkeepError
 from ..._kube.apply import differs
 from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
+from ..._text import first_few
 from ..context import Context
 from ..execution.undo import Undo
 from ..journal import store
@@ -85,7 +86,5 @@ def _last_rollout(context: Context, daemonsets: Sequence[Ref]) -> list[Journal]:
         cause = (
             "its only rollout was the first install. Use `state: absent`" if latest else "no rollout of it is on record"
         )
-        raise UpkeepError(
-            f"Cannot roll back {messages.some(daemonsets) or 'anything, as no DaemonSet matches'}: {cause}."
-        )
+        raise UpkeepError(f"Cannot roll back {first_few(daemonsets) or 'anything, as no DaemonSet matches'}: {cause}.")
     return [each for each in latest if each.state != store.UNDONE]

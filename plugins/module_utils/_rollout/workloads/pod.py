@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..._kube.objects import Json, controller_of, dig, epoch
+from ..._kube.status import condition, holds, node_of
 
 HASH_LABEL = "controller-revision-hash"
 GENERATION_LABEL = "pod-template-generation"
@@ -29,7 +30,7 @@ class Node(NamedTuple):
         taints = dig(node, "spec", "taints") or ()
         return cls(
             node["metadata"]["name"],
-            _condition(node, "Ready").get("status") == "True",
+            holds(node, "Ready"),
             node["metadata"].get("labels") or {},
             tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in taints),
         )
@@ -67,23 +68,21 @@ class Pod(NamedTuple):
     @classmethod
     def of(cls, pod: Json) -> Pod:
         metadata, status = pod["metadata"], pod.get("status") or {}
-        labels, ready = metadata.get("labels") or {}, _condition(pod, "Ready")
+        labels, ready = metadata.get("labels") or {}, condition(pod, "Ready")
         is_ready = ready.get("status") == "True"
         inits, mains = status.get("initContainerStatuses") or [], status.get("containerStatuses") or []
         crashes = [_crash(each, is_init=True) for each in inits] + [_crash(each, is_init=False) for each in mains]
         return cls(
             uid=metadata["uid"],
             name=metadata["name"],
-            node=_node_of(pod),
+            node=node_of(pod),
             revision=labels.get(HASH_LABEL, ""),
             ready=is_ready,
             ready_at=epoch(ready.get("lastTransitionTime")) if is_ready else 0,
             grace=metadata.get("deletionGracePeriodSeconds", 0) if "deletionTimestamp" in metadata else None,
             crash=max(filter(None, crashes), key=lambda crash: crash.times, default=None),
             symptom=None if is_ready else _symptom(pod, inits + mains),
-            cut_off=not is_ready
-            and _condition(pod, "ContainersReady").get("status") == "True"
-            and not pod["spec"].get("readinessGates"),
+            cut_off=not is_ready and holds(pod, "ContainersReady") and not pod["spec"].get("readinessGates"),
             owner=dig(controller_of(pod), "uid"),
             generation=labels.get(GENERATION_LABEL),
         )
@@ -107,19 +106,6 @@ class Event(NamedTuple):
         return cls(event["involvedObject"].get("uid", ""), event.get("reason", ""), event.get("message", ""), times)
 
 
-def _condition(obj: Json, kind: str) -> Json:
-    return next((each for each in dig(obj, "status", "conditions") or () if each["type"] == kind), {})
-
-
-def _node_of(pod: Json) -> str:
-    """Until it is scheduled, a DaemonSet's pod names its node in its affinity."""
-    if name := pod["spec"].get("nodeName"):
-        return str(name)
-    required = dig(pod, "spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-    fields = (each for term in dig(required, "nodeSelectorTerms") or () for each in term.get("matchFields") or ())
-    return next((each["values"][0] for each in fields if each["key"] == "metadata.name"), "")
-
-
 def _crash(status: Json, *, is_init: bool) -> Crash | None:
     ended = dig(status, "state", "terminated")
     if ended and is_init and ended.get("exitCode") == 0:
@@ -137,7 +123,7 @@ def _crash(status: Json, *, is_init: bool) -> Crash | None:
 
 
 def _symptom(pod: Json, statuses: list[Json]) -> Symptom | None:
-    status, scheduled = pod.get("status") or {}, _condition(pod, "PodScheduled")
+    status, scheduled = pod.get("status") or {}, condition(pod, "PodScheduled")
     if status.get("phase") == "Failed" and status.get("reason"):
         return Symptom("Failed", f"{status['reason']}: {status.get('message', '')}")
     if scheduled.get("reason") == "Unschedulable" and not status.get("nominatedNodeName"):

@@ -10,7 +10,7 @@ from typing import Any
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Ref
 from ....module_utils._kube.objects import Json, dig
-from ....module_utils._kube.watch import wait_for
+from ....module_utils._kube.wait import wait_for
 from ..base.builders import stub
 from ..base.run import Run
 from . import certificate, objects, placement, settings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...._errors import UpkeepError
 from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, controller_of, dig
-from ...._kube.watch import wait_for
+from ...._kube.wait import wait_for
 from ...context import Context
 from ...planning.refusals import selector_changed
 from ..pod import GENERATION_LABEL, HASH_LABEL

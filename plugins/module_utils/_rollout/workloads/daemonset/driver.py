@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...._errors import UpkeepError
 from ...._kube.client import ApiError, concurrently
 from ...._kube.objects import Json, Ref, annotation, dig
+from ...._text import first_few
 from ...context import Context
 from ...options import Pace
 from ...output import messages
@@ -110,7 +111,7 @@ class Driver:
         if self._pace.in_batches or self._pace.max_unavailable or self._pace.max_failed_nodes.value:
             why = "`batches`, `topology_key`, `max_unavailable` or `max_failed_nodes` is set"
         elif stuck:
-            why = f"its controller would stall on {messages.some(stuck)}"
+            why = f"its controller would stall on {first_few(stuck)}"
         else:
             return True
         self._context.warn(f"{self._ref} has maxSurge, but {why}. Each old pod is stopped before its successor starts.")

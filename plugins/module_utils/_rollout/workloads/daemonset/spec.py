@@ -160,10 +160,6 @@ def untriggered_template(daemonset: Json) -> Json:
     return template(blanked)
 
 
-def is_observed(daemonset: Json) -> bool:
-    return bool((dig(daemonset, "status", "observedGeneration") or 0) >= daemonset["metadata"]["generation"])
-
-
 def template_changes(before: Json, after: Json) -> list[str]:
     """What a new pod template changes, in words. Only images are quoted: other values may be secret."""
     old_images = images(before)
