@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from . import merge, ownership
 from .client import ApiError, Client
 from .objects import LAST_APPLIED, Json, Ref, annotation, content, dig, merge_patch
@@ -26,8 +28,8 @@ def differs(before: Json | None, after: Json) -> bool:
 class Applier:
     """`read_only` lets a user who may not write, and so may not dry-run, have a prediction made locally."""
 
-    def __init__(self, client: Client, *, read_only: bool = False) -> None:
-        self._client = client
+    def __init__(self, client: Client, warn: Callable[[str], None], *, read_only: bool = False) -> None:
+        self._client, self._warn = client, warn
         self._read_only = read_only
         self._server_side = True
 

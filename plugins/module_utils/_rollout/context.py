@@ -36,7 +36,7 @@ class Context:
     outcomes: dict[Ref, Outcome] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.applier = Applier(self.client, read_only=self.check_mode)
+        self.applier = Applier(self.client, self.warn, read_only=self.check_mode)
         self.reader = Reader(self.client, self.warn)
         self._epoch = time.time() - time.monotonic()
         self.started = self.now()

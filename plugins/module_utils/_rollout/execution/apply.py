@@ -6,16 +6,13 @@ import base64
 from dataclasses import replace
 
 from ..._errors import UpkeepError
-from ..._kube.apply import differs
 from ..._kube.objects import Json, Ref, content
-from ..._kube.status import holds
-from ..._kube.wait import wait_for
 from ..._text import first_few
 from ..context import Context, StoppedError
 from ..journal import names, store
 from ..output import messages
 from ..planning import apply_order, refusals
-from ..planning.plan import DaemonSetPlan, Decision, Plan, Step
+from ..planning.plan import DaemonSetPlan, Decision, Plan
 from ..planning.planner import timestamp
 from ..workloads.daemonset import adoption, prepull
 from ..workloads.daemonset import spec as ds
@@ -24,18 +21,9 @@ from ..workloads.fingerprint import Fingerprint
 from . import removal
 from .journal_writer import JournalWriter
 from .on_failure import Aftermath
+from .steps import apply_step
 
 _LAPS = 3  # config that changes during a rollout makes it start over
-
-
-def apply_step(context: Context, step: Step) -> Json:
-    written = context.applier.apply(step.desired, step.live)
-    context.changed |= differs(step.live, written)
-    if step.ref.kind == "CustomResourceDefinition":
-        timeout = context.options.pace.wait_timeout
-        if not wait_for(context.client, step.ref, lambda crd: holds(crd, "Established"), timeout):
-            raise UpkeepError(f"{step.ref} is not established after {timeout:g} s (wait_timeout).")
-    return written
 
 
 class PlanExecutor:

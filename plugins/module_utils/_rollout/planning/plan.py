@@ -11,23 +11,7 @@ from ..journal.store import Journal
 from ..options import Options
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import Fingerprint, Objects, is_config, uses
-
-
-@dataclass
-class Step:
-    """An object other than a DaemonSet."""
-
-    desired: Json
-    live: Json | None
-    after: Json
-
-    @property
-    def ref(self) -> Ref:
-        return Ref.of(self.desired)
-
-    @property
-    def changes(self) -> bool:
-        return differs(self.live, self.after)
+from .steps import Step
 
 
 class Decision(NamedTuple):

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 
 from ..._errors import UpkeepError
-from ..._kube.client import ApiError
-from ..._kube.objects import Json, Ref, dig, merge_patch
+from ..._kube.objects import Json, Ref, dig
 from ..._manifest.documents import Document
 from ..._text import first_few
 from ..context import Context
@@ -18,8 +17,9 @@ from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import Fingerprint, Objects, is_secret, recorded_inputs, uses
 from ..workloads.pod import Pod
 from . import apply_order, refusals
-from .plan import DaemonSetPlan, Plan, Step
+from .plan import DaemonSetPlan, Plan
 from .resolve import blamed_on, resolve_trigger
+from .steps import plan_steps, predict_anew
 
 
 def timestamp() -> str:
@@ -28,10 +28,7 @@ def timestamp() -> str:
 
 def make_plan(context: Context, documents: Sequence[Document]) -> Plan:
     plan = Plan(context.options, timestamp())
-    for source, body in documents:
-        if not ds.is_daemonset(body):
-            with blamed_on(source):
-                plan.steps.append(_step(context, body))
+    plan.steps = plan_steps(context, [each for each in documents if not ds.is_daemonset(each.body)])
     for source, body in documents:
         if ds.is_daemonset(body):
             with blamed_on(source):
@@ -55,29 +52,6 @@ def _selected(context: Context, plan: Plan) -> list[DaemonSetPlan]:
             return [_daemonset(context, plan, before, None)]
     wanted = f"named {selection.name}" if selection.name else f"with the labels {selection.label_selector}"
     raise UpkeepError(f"There is no DaemonSet {wanted} in namespace {selection.namespace}.")
-
-
-def _step(context: Context, desired: Json) -> Step:
-    ref = Ref.of(desired)
-    live = context.reader.get(ref)
-    refusals.check_not_deleted(live)
-    recreates = context.options.strategy == "recreate" and not apply_order.is_precious(ref)
-    if not recreates:
-        refusals.check_mutable(desired, live)
-    try:
-        return Step(desired, live, context.applier.predict(desired, live))
-    except ApiError as error:
-        if not (recreates and live and error.status == 422):
-            raise
-    return Step(desired, live, _predict_anew(context, desired))
-
-
-def _predict_anew(context: Context, desired: Json) -> Json:
-    """For an object that cannot change in place: the server judges it under a name that is free."""
-    name = desired["metadata"]["name"]
-    trial = merge_patch(desired, {"metadata": {"name": f"{name[:50].rstrip('.-')}-{secrets.token_hex(4)}"}})
-    predicted: Json = merge_patch(context.applier.predict(trial, None), {"metadata": {"name": name}})
-    return predicted
 
 
 def _daemonset(context: Context, plan: Plan, manifest: Json | None, live: Json | None) -> DaemonSetPlan:
@@ -104,7 +78,7 @@ def _daemonset(context: Context, plan: Plan, manifest: Json | None, live: Json |
 def _predict_daemonset(context: Context, desired: Json, live: Json | None) -> Json:
     refusals.check_selector(desired, live, context.options)
     if refusals.selector_changed(desired, live):
-        return _predict_anew(context, desired)
+        return predict_anew(context, desired)
     predicted = context.applier.predict(desired, live)
     return ds.released(predicted, dig(desired, "spec", "updateStrategy", "type"))
 

@@ -9,7 +9,8 @@ from ..._manifest.documents import Document
 from ..._text import first_few
 from ..context import Context
 from ..execution import removal
-from ..execution.apply import PlanExecutor, apply_step, recreates
+from ..execution.apply import PlanExecutor, recreates
+from ..execution.steps import apply_step
 from ..journal.locks import Locks, is_locked
 from ..output import messages
 from ..output.messages import Outcome
