@@ -6,9 +6,11 @@ import builtins
 import json
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, TypeVar
 
 from .discovery import Discovery
+from .identity import user_of
 from .objects import FIELD_MANAGER, Json, Ref, patch_between
 from .transport import ApiError, Transport
 
@@ -27,6 +29,16 @@ class Client:
         self.transport = Transport(params, environment)
         self.discovery = Discovery(self.transport)
         self.before_write: Callable[[Ref], None] = lambda ref: None
+
+    @cached_property
+    def user(self) -> str:
+        """Never fails. It may cost a request, so read it only to show it."""
+        return user_of(self.transport)
+
+    @property
+    def identity(self) -> str:
+        """Such as "https://host:6443 as alice". It holds no secret."""
+        return f"{self.transport.server} as {self.user}"
 
     def serves(self, api_version: str, kind: str) -> bool:
         return self.discovery.find(api_version, kind) is not None

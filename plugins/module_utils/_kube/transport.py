@@ -45,6 +45,7 @@ class Transport:
         options = auth.resolve(params, environment)
         self._log_in = partial(Credentials, options, environment)
         self._credentials = self._log_in()
+        self.server = re.sub(r"//.*@", "//", self._credentials.host)
         self._answered = False
         self._last_outage = float("-inf")
         self.patience = OUTAGE_SECONDS
