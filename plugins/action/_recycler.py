@@ -11,8 +11,8 @@ from ..plugin_utils._components.recycler import diff
 from ..plugin_utils._components.recycler.change import Change
 from ..plugin_utils._components.recycler.controller import Controller
 from ..plugin_utils._components.recycler.plan import Master, Plan, plan, wanted_state
+from ..plugin_utils._components.recycler.reader import LAYOUTS, survey
 from ..plugin_utils._components.recycler.stored_config import CONFIG_MAP, StoredConfig
-from ..plugin_utils._components.recycler.survey import LAYOUTS, survey
 from ..plugin_utils._host.files import Host
 
 
