@@ -9,18 +9,21 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.objects import Json, Ref
+from ..module_utils._manifest.documents import Document
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..module_utils._rollout.workloads.daemonset import spec as daemonset
 from ..plugin_utils._actions.manifests import read_manifests
 from ..plugin_utils._components.base.action import ComponentAction, validated
-from ..plugin_utils._components.base.run import Run
+from ..plugin_utils._components.base.run import Run, refuse
+from .k8s_daemonset_rollout import ALREADY_READ
 
 
 class Entry(NamedTuple):
     arguments: Json
     params: Json
     options: Options
-    objects: list[Json]
+    documents: list[Document]
+    warnings: list[str]
 
 
 class ActionModule(ComponentAction):
@@ -31,7 +34,8 @@ class ActionModule(ComponentAction):
         entries = self._read([run.options | entry for entry in variables.get("daemonsets_rollouts", [])])
         for entry in entries:
             if not self.params["drain_only"] or self._can_be_staged(entry):
-                run.call(entry.arguments)
+                manifests = {ALREADY_READ: (entry.documents, entry.warnings)}
+                run.add(self.roll_out(entry.arguments, self.task_vars | manifests))
 
     def _read(self, listed: list[Json]) -> list[Entry]:
         """A fault in the last entry must show before the first is rolled out."""
@@ -41,15 +45,12 @@ class ActionModule(ComponentAction):
                 entries.append(self._entry(arguments))
             except UpkeepError as error:
                 problems.append(f"daemonsets_rollouts, entry {number}: {error.message}")
-        if problems:
-            raise UpkeepError("\n".join([*problems, "Nothing was changed."]), problems=problems)
+        refuse(problems)
         return entries
 
     def _entry(self, arguments: Json) -> Entry:
         params = validated(self.credentials(arguments) | arguments, AUTH_ARGUMENT_SPEC | ARGUMENT_SPEC)
-        options = Options.parse(params)
-        documents, _ = read_manifests(self, params)
-        return Entry(arguments, params, options, [document.body for document in documents])
+        return Entry(arguments, params, Options.parse(params), *read_manifests(self, params))
 
     def _can_be_staged(self, entry: Entry) -> bool:
         """Any other kind of entry would act twice in one upgrade, or replace pods on nodes that are not drained."""
@@ -61,11 +62,11 @@ class ActionModule(ComponentAction):
 def _targets(entry: Entry, client: Client) -> list[Json]:
     """The entry's DaemonSets, both as declared and as they are now."""
     namespace, name, labels = astuple(entry.options.selection)
-    if not entry.objects:
+    if not entry.documents:
         return client.list("apps/v1", "DaemonSet", namespace, labels, name and f"metadata.name={name}")
     declared = [
         obj | {"metadata": {"namespace": namespace} | obj["metadata"]}
-        for obj in entry.objects
+        for obj in (document.body for document in entry.documents)
         if daemonset.is_daemonset(obj)
     ]
     return declared + [live for obj in declared if obj["metadata"]["namespace"] and (live := client.get(Ref.of(obj)))]

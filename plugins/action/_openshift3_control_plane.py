@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from ..module_utils._errors import UpkeepError
 from ..plugin_utils._actions.base import ClusterAction
-from ..plugin_utils._components.recycler.controller import MASTER_RESTART
 from ..plugin_utils._control_plane.startup import StartUp
-from ..plugin_utils._control_plane.static_pod import Part, failure
-from ..plugin_utils._host.files import Host
+from ..plugin_utils._control_plane.static_pod import MASTER_RESTART, StaticPod, failure
+from ..plugin_utils._host.files import HostFiles
 from ..plugin_utils._host.yaml_edit import Path, YamlFile
 
 IMAGE: Path = (0, "spec", "containers", 0, "image")
@@ -36,7 +35,7 @@ class ActionModule(ClusterAction):
     _requires_connection = True
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        self._host = Host(self, task_vars)
+        self._host = HostFiles(self, task_vars)
         old = {one: YamlFile(one.manifest, self._host.require(one.manifest)) for one in COMPONENTS}
         new = {one: manifest.put(IMAGE, params["image"]) for one, manifest in old.items()}
         self._part(COMPONENTS[0]).check_access()
@@ -68,5 +67,5 @@ class ActionModule(ClusterAction):
             start_up.settle_without_lock = 0  # its readiness probe asks /healthz/ready
         self._part(component).wait(start_up)
 
-    def _part(self, component: Component) -> Part:
-        return Part(self.client, component.title, f"master-{component.name}", self.params["node"], self.progress)
+    def _part(self, component: Component) -> StaticPod:
+        return StaticPod(self.client, component.title, f"master-{component.name}", self.params["node"], self.progress)

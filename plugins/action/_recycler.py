@@ -6,14 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from ..module_utils._errors import UpkeepError
+from ..module_utils._text import first_few
 from ..plugin_utils._actions.base import ClusterAction
-from ..plugin_utils._components.recycler import diff
+from ..plugin_utils._components.recycler import diff, masters
 from ..plugin_utils._components.recycler.change import Change
-from ..plugin_utils._components.recycler.controller import Controller
+from ..plugin_utils._components.recycler.controller import ControllerManager
 from ..plugin_utils._components.recycler.plan import Master, Plan, plan, wanted_state
-from ..plugin_utils._components.recycler.reader import LAYOUTS, survey
+from ..plugin_utils._components.recycler.reader import LAYOUTS, read_master
 from ..plugin_utils._components.recycler.stored_config import CONFIG_MAP, StoredConfig
-from ..plugin_utils._host.files import Host
+from ..plugin_utils._host.files import HostFiles
 
 
 class ActionModule(ClusterAction):
@@ -24,14 +25,16 @@ class ActionModule(ClusterAction):
         "state": {"type": "str"},
         "image": {"type": "str"},
         "openshift_image": {"type": "str"},
-        "masters_without_file": {"type": "list", "elements": "str", "default": []},
+        "registry_image": {"type": "str"},
+        "main": {"type": "bool", "default": False},
+        "elsewhere": {"type": "list", "elements": "dict", "default": []},
     }
     _requires_connection = True
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        self._host = Host(self, task_vars)
+        self._host, self._task_vars = HostFiles(self, task_vars), task_vars
         self._openshift = params["platform"] == "openshift3"
-        self._state = wanted_state(params["state"], params["image"], self._openshift)
+        self._state = wanted_state(params["state"], params["image"], by_default=self._openshift or params["main"])
         if params["step"] == "inspect":
             return self._inspect()
         if self._state is None:
@@ -58,7 +61,7 @@ class ActionModule(ClusterAction):
         with suppress(UpkeepError):  # preflight has a check of its own for the API
             stored = self._stored()
         try:
-            master = self._survey(stored)
+            master = self._read_master(stored)
             faults = [*master.faults(master.config).values(), *master.faults(master.cluster).values()]
             if self._state:
                 self._plan(master)
@@ -69,20 +72,22 @@ class ActionModule(ClusterAction):
         return {"problems": [f"{fault}. {fix}" for fault in faults], "mends": []}
 
     def _file(self) -> dict[str, Any]:
-        master = self._survey(self._stored())
+        master = self._read_master(self._stored())
         wanted = self._plan(master)
         if wanted.write is not None:
             Change(self._host, master, wanted).write_file()
         return {"diff": _file_diff(master, wanted)}
 
     def _activate(self) -> dict[str, Any]:
+        if self.params["main"] and masters.an_earlier_one_failed(self._task_vars):
+            raise UpkeepError("This master was not restarted, because the recycler failed on an earlier one.")
         stored = self._stored()
-        master = self._survey(stored)
+        master = self._read_master(stored)
         wanted = self._plan(master)
         change = Change(self._host, master, wanted)
         change.write_file()
         if not self._task.check_mode:
-            controller = Controller(self._host, self.client, self.params["node"], self._openshift, self.progress)
+            controller = ControllerManager(self._host, self.client, self.params["node"], self._openshift, self.progress)
             if change.needs_restart:
                 change.restart(controller)
             elif self._state == "present":
@@ -98,14 +103,15 @@ class ActionModule(ClusterAction):
             "diff": changes,
             "restarted": change.needs_restart,
             "dest": master.dest,
+            "other_masters": masters.others(self._task_vars),
             "persist": self._state == "present" and wanted.cluster != master.cluster,
         }
 
     def _persist(self) -> dict[str, Any]:
         """kubeadm's configuration holds for all masters, so it may name only a file that they all have."""
         stored = self._stored()
-        master = self._survey(stored)
-        lacking = ", ".join(self.params["masters_without_file"])
+        master = self._read_master(stored)
+        lacking = first_few(masters.without_file(self.params["elsewhere"]))
         if not lacking or self._task.check_mode:
             return {"diff": self._save(stored, self._plan(master))}
         self.warn(
@@ -117,11 +123,11 @@ class ActionModule(ClusterAction):
     def _stored(self) -> StoredConfig | None:
         return None if self._openshift else StoredConfig(self.client)
 
-    def _survey(self, stored: StoredConfig | None) -> Master:
-        return survey(self._host, LAYOUTS[self.params["platform"]], stored.config if stored else None)
+    def _read_master(self, stored: StoredConfig | None) -> Master:
+        return read_master(self._host, LAYOUTS[self.params["platform"]], stored.config if stored else None)
 
     def _plan(self, master: Master) -> Plan:
-        default = self.params["openshift_image"] if self._openshift else None
+        default = (self.params["openshift_image"] or self.params["registry_image"]) if self._openshift else None
         return plan(master, self._state == "present", (self.params["image"] or "").strip() or default)
 
     def _save(self, stored: StoredConfig | None, wanted: Plan) -> diff.Diff:

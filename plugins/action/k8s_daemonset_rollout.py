@@ -11,13 +11,16 @@ from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..plugin_utils._actions.in_process import DualAction
 from ..plugin_utils._actions.manifests import read_manifests
 
+# The key in task_vars under which another action hands over what read_manifests gave it. No variable has such a name.
+ALREADY_READ = "upkeep.cluster: manifests"
+
 
 class ActionModule(DualAction):
     argument_spec = ARGUMENT_SPEC
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         Options.parse(params)
-        documents, warnings = read_manifests(self, params)
+        documents, warnings = task_vars.get(ALREADY_READ) or read_manifests(self, params)
         for warning in warnings:
             self.warn(warning)
         if not self.runs_here(task_vars):

@@ -16,7 +16,7 @@ from ..plugin_utils._components.recycler import diff
 from ..plugin_utils._components.recycler.builtin import render
 from ..plugin_utils._components.recycler.configs import PLUGINS, ControllerConfig, MasterConfig, check_dest, load_config
 from ..plugin_utils._components.recycler.validation import require_usable, review
-from ..plugin_utils._host.files import Host
+from ..plugin_utils._host.files import HostFiles
 from ..plugin_utils._host.yaml_edit import dump
 
 VALUES = ("image", "command", "namespace", "service_account")
@@ -36,7 +36,7 @@ class ActionModule(ControllerAction):
     _requires_connection = True
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, dest = Host(self, task_vars), self._absolute("dest")
+        host, dest = HostFiles(self, task_vars), self._absolute("dest")
         config = None
         if params["controller_config"] is not None:
             name = self._absolute("controller_config")
@@ -56,7 +56,7 @@ class ActionModule(ControllerAction):
             del result["diff"]
         return {**result, "changed": host.changed, "dest": dest}
 
-    def _present(self, host: Host, dest: str, config: ControllerConfig | None, text: str) -> dict[str, Any]:
+    def _present(self, host: HostFiles, dest: str, config: ControllerConfig | None, text: str) -> dict[str, Any]:
         source = self.params["src"] or ("the built-in pod" if self.params["definition"] is None else "definition")
         found = require_usable(text, source)
         for doubt in found.doubts:
@@ -75,7 +75,7 @@ class ActionModule(ControllerAction):
             "diff": diff.of_text(dest, before, text) + diff.of_config(config, edited),
         }
 
-    def _absent(self, host: Host, dest: str, config: ControllerConfig | None) -> dict[str, Any]:
+    def _absent(self, host: HostFiles, dest: str, config: ControllerConfig | None) -> dict[str, Any]:
         flags = config.flags() if config else {}
         ours = [plugin for plugin, path in flags.items() if config and dest in (path, config.host_path(path))]
         dropped = [plugin for plugin in ours if plugin in self.params["volume_plugins"]]

@@ -16,8 +16,10 @@ options:
   node: {description: The name of the master's Node., type: str, required: true}
   state: {description: The value of C(recycler_state)., type: str}
   image: {description: The value of C(recycler_image)., type: str}
-  openshift_image: {description: The image that OpenShift's variables give., type: str}
-  masters_without_file: {description: Masters not known to have the template., type: list, elements: str, default: []}
+  openshift_image: {description: The value of C(openshift_volume_recycler_image)., type: str}
+  registry_image: {description: The image that C(oreg_url) gives., type: str}
+  main: {description: "Whether the role runs by itself, not as part of an upgrade.", type: bool, default: false}
+  elsewhere: {description: What C(stat) found on the other masters., type: list, elements: dict, default: []}
 """
 
 EXAMPLES = r"""

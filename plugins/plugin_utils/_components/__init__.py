@@ -1,1 +1,1 @@
-"""One folder for each component role."""
+"""One folder for each component role, and `base` for what they share."""

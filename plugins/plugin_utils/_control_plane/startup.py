@@ -1,7 +1,7 @@
-"""Whether a controller manager has come up, from one look after another at its mirror pod and the leader's lock.
+"""Whether a static pod has come up, from one look after another at its mirror pod and the leader's lock.
 
-Ready is not enough: it reads the recycler's file only once it leads, and may wait 15 seconds for that.
-So it counts as up when it has kept running while the lock was renewed, by itself or by another master.
+Ready is not enough for a controller manager: it starts its controllers only once it leads, and may wait 15 seconds
+for that. So it counts as up when it has kept running while the lock was renewed, by itself or by another master.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ def container_status(pod: dict[str, Any] | None) -> dict[str, Any]:
     return next((one for one in statuses if "controller" in one.get("name", "")), statuses[0])
 
 
-def is_ready(pod: dict[str, Any] | None) -> bool:
+def container_is_ready(pod: dict[str, Any] | None) -> bool:
     status = container_status(pod)
     return bool(status.get("ready")) and "running" in status.get("state", {})
 

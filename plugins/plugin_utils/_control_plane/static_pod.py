@@ -1,4 +1,4 @@
-"""Waits until a restarted part of one master's control plane is up."""
+"""Waits until a restarted static pod of one master's control plane is up."""
 
 from __future__ import annotations
 
@@ -12,15 +12,17 @@ from typing import Any
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client, Ref
 from ...module_utils._kube.objects import annotation, dig
+from ...module_utils._kube.wait import poll_until
 from .startup import StartUp, Verdict, container_status
 
 TIMEOUT_SECONDS = 420  # a kubelet may hold a crash-looping container back for 300
+MASTER_RESTART = "/usr/local/bin/master-restart"  # how OpenShift 3 restarts one whose manifest has not changed
 LOCK = "kube-controller-manager"
 LEADER = "control-plane.alpha.kubernetes.io/leader"
 
 
 @dataclass(frozen=True)
-class Part:
+class StaticPod:
     """A static pod, seen through its mirror in the API."""
 
     client: Client
@@ -43,15 +45,18 @@ class Part:
 
     def wait(self, start_up: StartUp) -> None:
         started, told = time.monotonic(), 0.0
-        while (verdict := self._look(start_up)).state == "waiting":
-            waited = time.monotonic() - started
-            if waited > TIMEOUT_SECONDS:
-                verdict = Verdict("failed", f"after {TIMEOUT_SECONDS} s, {verdict.detail}")
-                break
-            if waited - told >= 15:
+
+        def look() -> Verdict:
+            nonlocal told
+            verdict, waited = self._look(start_up), time.monotonic() - started
+            if verdict.state == "waiting" and waited - told >= 15:
                 told = waited
                 self.progress(f"{self.node}: waiting for the {self.title}; {verdict.detail} ({waited:.0f} s)")
-            time.sleep(1)
+            return verdict
+
+        verdict = poll_until(look, lambda seen: seen.state != "waiting", TIMEOUT_SECONDS, pause=1)
+        if verdict.state == "waiting":
+            verdict = Verdict("failed", f"after {TIMEOUT_SECONDS} s, {verdict.detail}")
         if verdict.state == "failed":
             raise UpkeepError(f"The {self.title} on {self.node} is not up: {verdict.detail}.", log=self._log())
 

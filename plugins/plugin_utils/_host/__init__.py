@@ -1,1 +1,1 @@
-"""Reads and writes files on a host, by shell and Ansible's modules."""
+"""Runs commands, and reads and edits files, on a host. Knows no cluster."""

@@ -1,4 +1,4 @@
-"""Files on a master, by shell and Ansible's modules: none of our Python goes to a host, which may have only 2.7."""
+"""Files on a host, by shell and Ansible's modules: none of our Python goes to a host, which may have only 2.7."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class IsAFolder(UpkeepError):
     pass
 
 
-class Host:
+class HostFiles:
     def __init__(self, action: Any, task_vars: dict[str, Any]) -> None:
         self._action = action
         self._task_vars = task_vars

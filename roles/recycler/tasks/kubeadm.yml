@@ -6,14 +6,14 @@
     get_mime: false
     get_attributes: false
   delegate_to: "{{ item }}"
-  loop: "{{ __recycler_other_masters }}"
+  loop: "{{ __recycler_activation.other_masters }}"
   ignore_unreachable: true
   register: __recycler_elsewhere
 
 - name: Put the flags into the cluster's kubeadm configuration
   upkeep.cluster._recycler:
     step: persist
-    masters_without_file: "{{ __recycler_other_masters | reject('in', __recycler_masters_with_file) | list }}"
+    elsewhere: "{{ __recycler_elsewhere.results }}"
   module_defaults:
     group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
     upkeep.cluster._recycler: "{{ __recycler_options }}"

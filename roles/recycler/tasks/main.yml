@@ -2,7 +2,7 @@
 - name: Manage the recycler, and stop at the first master that fails
   any_errors_fatal: true
   vars:
-    __recycler_default_state: present
+    __recycler_main: true
   block:
     - name: Find the platform and API access
       ansible.builtin.import_role:

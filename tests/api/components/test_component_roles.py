@@ -1,6 +1,8 @@
 """The component roles against real API servers, with no host inventory. No DaemonSet here gets a pod."""
 
 import json
+import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -278,6 +280,22 @@ def test_daemonsets_checks_every_entry_first_and_stops_at_a_failure(plane, tmp_p
     results = run_roles(plane, listed(first, second), listed(first, second), arguments=["-vvv", "--diff"])
     assert outcomes(results) == [True, False]
     assert names(plane, "daemonsets", "-n", "listed") == ["first", "second"]
+
+
+def test_an_entry_is_read_once_so_what_was_checked_is_rolled_out(plane, tmp_path):
+    manifest, later = tmp_path / "agent.json", tmp_path / "later.json"
+    os.mkfifo(manifest)
+    later.write_text(json.dumps(agent("unchecked")))
+
+    def change_after_the_first_read():
+        with manifest.open("w") as pipe:
+            pipe.write(json.dumps(agent("checked")))
+            later.replace(manifest)
+
+    threading.Thread(target=change_after_the_first_read, daemon=True).start()
+    plane.kubectl("create", "namespace", "once")
+    run_roles(plane, ("daemonsets", {"daemonsets_rollouts": [{"namespace": "once", "src": str(manifest)}]}))
+    assert names(plane, "daemonsets", "-n", "once") == ["checked"]
 
 
 def test_only_drain_only_entries_are_staged(plane, tmp_path):

@@ -13,9 +13,9 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ....module_utils._kube.objects import Json
 from ....module_utils._rollout.options import ARGUMENT_SPEC, Options
-from ..._actions.base import ClusterAction, plain
+from ..._actions.base import ClusterAction
+from ..._inventory.variables import Variables
 from .run import Run
-from .variables import look_up
 
 ROLES = Path(__file__).parents[4] / "roles"
 ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
@@ -64,12 +64,13 @@ class ComponentAction(ClusterAction):
         raise NotImplementedError
 
     def execute(self, params: Json, task_vars: Json) -> Json:
+        self.task_vars = task_vars
         variables = self._variables(task_vars)
         name = f"{self.role}_rollout_options"
         options = variables.get(name, {})
         run = Run(
             connect=lambda: self.client,
-            module=lambda arguments: self._rollout(arguments, task_vars),
+            module=lambda arguments: self.roll_out(arguments, task_vars),
             options=options,
             wait_timeout=_checked(name, options)["wait_timeout"],
             check_mode=self._task.check_mode,
@@ -88,14 +89,16 @@ class ComponentAction(ClusterAction):
             return {}
         return {name: self.params[name] for name in AUTH_ARGUMENT_SPEC if self.params.get(name) is not None}
 
+    def roll_out(self, arguments: Json, task_vars: Json) -> Json:
+        return self.run_action(ROLLOUT, self.credentials(arguments) | arguments, task_vars, action=ROLLOUT)
+
     def _variables(self, task_vars: Json) -> Json:
         specs = yaml_load((ROLES / self.role / "meta" / "argument_specs.yml").read_bytes())
         spec = specs["argument_specs"]["main"]["options"]
-        values = validated(plain(look_up(spec, task_vars, self._templar.template)), spec, f"Role {self.role}: ")
+        # A play on localhost does not see [OSEv3:vars].
+        master = next(iter(task_vars["groups"].get("masters", [])), task_vars["inventory_hostname"])
+        values = validated(Variables(self._templar, task_vars, master).of_role(spec), spec, f"Role {self.role}: ")
         return {name: value for name, value in values.items() if value is not None}
-
-    def _rollout(self, arguments: Json, task_vars: Json) -> Json:
-        return self.run_action(ROLLOUT, self.credentials(arguments) | arguments, task_vars, action=ROLLOUT)
 
     def _result(self, run: Run) -> Json:
         diff = {"diff": run.diffs} if self._task.diff else {}

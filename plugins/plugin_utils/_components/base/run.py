@@ -11,6 +11,12 @@ from ....module_utils._kube.client import Client
 from ....module_utils._kube.objects import Json, Ref
 
 
+def refuse(problems: list[str]) -> None:
+    """For problems that were found before the first write."""
+    if problems:
+        raise UpkeepError("\n".join([*problems, "Nothing was changed."]), problems=problems)
+
+
 @dataclass
 class Run:
     connect: Callable[[], Client]
@@ -52,7 +58,10 @@ class Run:
         self.diffs.append({"before": f"{ref}\n", "after": ""})
 
     def call(self, arguments: Json) -> None:
-        result = self.module(arguments)
+        self.add(self.module(arguments))
+
+    def add(self, result: Json) -> None:
+        """Takes in a rollout's result, and fails if it did."""
         self.changed |= bool(result.get("changed"))
         self.daemonsets += result.get("daemonsets", [])
         diff = result.get("diff", [])

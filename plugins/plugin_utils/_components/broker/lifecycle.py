@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Ref
-from ....module_utils._kube.objects import Json, dig
-from ....module_utils._kube.wait import wait_for
+from ....module_utils._kube.objects import Json
+from ....module_utils._kube.status import condition, holds
+from ....module_utils._kube.wait import poll_until, wait_for
+from ....module_utils._text import first_few
 from ..base.builders import stub
 from ..base.run import Run
 from . import certificate, objects, placement, settings
@@ -23,6 +24,13 @@ HEALTH = f"/api/v1/namespaces/{NAMESPACE}/services/https:{objects.SERVER}:443/pr
 OPENSHIFT = ("security.openshift.io/v1", "SecurityContextConstraints")
 # Whoever finds one of these in the namespace after the broker has gone did not put it there for the broker.
 FOREIGN_KINDS = ("PersistentVolumeClaim", "Pod")
+NAMESPACE_OBSTACLES = (
+    "NamespaceDeletionDiscoveryFailure",
+    "NamespaceDeletionGroupVersionParsingFailure",
+    "NamespaceDeletionContentFailure",
+    "NamespaceContentRemaining",
+    "NamespaceFinalizersRemaining",
+)
 
 
 def install(run: Run, variables: Mapping[str, Any], platform: str, image: str) -> None:
@@ -61,13 +69,10 @@ def _certificate(run: Run) -> list[Json]:
 
 def await_health(run: Run) -> None:
     """The rollout has judged every pod. This judges the way to them, which no watch can see."""
-    deadline = time.monotonic() + run.wait_timeout
-    while fault := _health_fault(run):
-        if time.monotonic() > deadline:
-            raise UpkeepError(
-                f"The broker's pods are ready, but its Service has not been healthy for {run.wait_timeout} s: {fault}"
-            )
-        time.sleep(0.5)
+    if fault := poll_until(lambda: _health_fault(run), lambda fault: fault is None, run.wait_timeout):
+        raise UpkeepError(
+            f"The broker's pods are ready, but its Service has not been healthy for {run.wait_timeout} s: {fault}"
+        )
 
 
 def _health_fault(run: Run) -> str | None:
@@ -92,10 +97,10 @@ def _remove_namespace(run: Run) -> None:
         if kind != "Pod" or not objects.POD_LABELS.items() <= obj["metadata"].get("labels", {}).items()
     ]
     if foreign:
-        run.warn(f"Namespace {NAMESPACE} is kept: it holds {', '.join(foreign[:5])}.")
+        run.warn(f"Namespace {NAMESPACE} is kept: it holds {first_few(foreign, 5)}.")
         return
     run.delete_namespace(live)
     if not run.check_mode and not wait_for(run.client, ref, lambda obj: obj is None, run.wait_timeout):
-        conditions = dig(run.client.get(ref), "status", "conditions") or []
-        causes = " ".join(item["message"] for item in conditions if item["status"] == "True")
+        stuck = run.client.get(ref)
+        causes = " ".join(condition(stuck, name)["message"] for name in NAMESPACE_OBSTACLES if holds(stuck, name))
         raise UpkeepError(f"Namespace {NAMESPACE} is still terminating after {run.wait_timeout} s. {causes}".strip())

@@ -6,6 +6,7 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json
 from ....module_utils._rollout.workloads.daemonset.placement import Fit, fit
 from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._text import first_few
 
 
 def require_a_node(selector: dict[str, str], nodes: list[Json]) -> None:
@@ -15,7 +16,7 @@ def require_a_node(selector: dict[str, str], nodes: list[Json]) -> None:
         return
     labels = ",".join(f"{key}={value}" for key, value in selector.items())
     unmatched = f"no node has the labels {labels}" if selector else "the cluster has no nodes"
-    cause = ", ".join(filter(None, obstacles[:3])) or unmatched
+    cause = first_few(obstacles, 3) or unmatched
     raise UpkeepError(f"The template service broker has no node to run on: {cause}. Nothing was changed.")
 
 

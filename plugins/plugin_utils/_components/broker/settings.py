@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
 from ....module_utils._errors import UpkeepError
+from ..base.names import is_namespace_name
 
 Intent = Literal["install", "remove", "leave"]
 
 OPENSHIFT3_SELECTOR = {"node-role.kubernetes.io/master": "true"}
-NAMESPACE_NAME = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
 def intent(variables: Mapping[str, Any], platform: str) -> Intent:
@@ -40,7 +39,7 @@ def selector(given: Mapping[str, Any] | None, platform: str, live: dict[str, str
 def template_namespaces(variables: Mapping[str, Any]) -> list[str]:
     names = [name.strip() for name in variables.get("openshift_template_service_broker_namespaces", ["openshift"])]
     for name in names:
-        if not NAMESPACE_NAME.fullmatch(name):
+        if not is_namespace_name(name):
             raise UpkeepError(
                 f"openshift_template_service_broker_namespaces holds {name!r}, which is no namespace. "
                 "Give a list, or names with commas between them."

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import Client, Ref
 from ....module_utils._kube.discovery import Resource
 from ....module_utils._kube.objects import Json, dig
 from ....module_utils._rollout.workloads.pod import Node
 from ..base.builders import stub
-from ..base.run import Run
+from ..base.run import Run, refuse
 from . import objects, refusals
 from .refusals import Cluster
 from .resource import API_VERSION, KIND, LocalVolume
 
 
 def install(run: Run, volumes: list[LocalVolume], images: dict[str, str], strategy: str) -> None:
-    cluster = _survey(run.client, volumes)
-    _refuse(refusals.to_install(volumes, cluster))
+    cluster = _read_cluster(run.client, volumes)
+    refuse(refusals.to_install(volumes, cluster))
     for volume in volumes:
         if volume.managed:
             _install_one(run, volume, images, strategy, cluster)
@@ -29,8 +28,8 @@ def install(run: Run, volumes: list[LocalVolume], images: dict[str, str], strate
 
 
 def remove(run: Run, volumes: list[LocalVolume]) -> None:
-    cluster = _survey(run.client, volumes)
-    _refuse(refusals.to_remove(volumes, cluster))
+    cluster = _read_cluster(run.client, volumes)
+    refuse(refusals.to_remove(volumes, cluster))
     leaving = {volume.key for volume in volumes}
     staying = {live.namespace for live in cluster.resources if live.key not in leaving}
     run.remove([obj for volume in volumes for obj in objects.workload_stubs(volume)])
@@ -75,7 +74,7 @@ def _remove_classes(run: Run, names: list[str], cluster: Cluster) -> None:
             run.remove([stub(*objects.STORAGE_CLASS, name)])
 
 
-def _survey(client: Client, volumes: list[LocalVolume]) -> Cluster:
+def _read_cluster(client: Client, volumes: list[LocalVolume]) -> Cluster:
     refs = [Ref.of(obj) for volume in volumes for obj in objects.workload_stubs(volume)]
     refs += [Ref("apps/v1", "Deployment", refusals.OPERATOR, name) for name in sorted({v.namespace for v in volumes})]
     resources = client.list(API_VERSION, KIND) if client.serves(API_VERSION, KIND) else []
@@ -86,8 +85,3 @@ def _survey(client: Client, volumes: list[LocalVolume]) -> Cluster:
         persistent_volumes=client.list("v1", "PersistentVolume"),
         workloads=[obj for ref in refs if (obj := client.get(ref))],
     )
-
-
-def _refuse(problems: list[str]) -> None:
-    if problems:
-        raise UpkeepError("\n".join([*problems, "Nothing was changed."]), problems=problems)

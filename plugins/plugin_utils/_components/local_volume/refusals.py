@@ -10,6 +10,7 @@ from itertools import combinations
 from ....module_utils._kube.objects import Json, controller_of
 from ....module_utils._rollout.workloads.daemonset.placement import node_selector_matches
 from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._text import first_few
 from .objects import LINKS, NO_PROVISIONER, owner_of
 from .resource import LocalVolume
 
@@ -66,15 +67,13 @@ def to_remove(volumes: list[LocalVolume], cluster: Cluster) -> list[str]:
     signs = [sign for obj in (*resources, *cluster.workloads, *classes) if (sign := _sign_of_operator(obj))]
     if not signs:
         return []
-    return [f"An operator manages these local volumes ({_some(signs)}). Change the LocalVolume itself instead."]
+    return [
+        f"An operator manages these local volumes ({first_few(signs, NAMED)}). Change the LocalVolume itself instead."
+    ]
 
 
 def names(persistent_volumes: list[Json]) -> str:
-    return _some([pv["metadata"]["name"] for pv in persistent_volumes])
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:NAMED]) + (f" and {len(items) - NAMED} more" if len(items) > NAMED else "")
+    return first_few((pv["metadata"]["name"] for pv in persistent_volumes), NAMED)
 
 
 def _sign_of_operator(obj: Json) -> str | None:
@@ -107,7 +106,7 @@ def _shared_devices(first: LocalVolume, second: LocalVolume, cluster: Cluster) -
         for path, name in shared:
             yield (
                 f"{path} is in both class {name} of {first} and class {theirs[path]} of {second}, "
-                f"on {_some(nodes) or 'the same nodes'}. Keep it in one."
+                f"on {first_few(nodes, NAMED) or 'the same nodes'}. Keep it in one."
             )
 
 

@@ -11,13 +11,12 @@ from typing import Any
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json
+from ..base.names import is_dns_name, is_namespace_name
 
 GROUP = "local.storage.openshift.io"
 API_VERSION = f"{GROUP}/v1"
 KIND = "LocalVolume"
 
-DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-DNS_NAME = rf"{DNS_LABEL}(\.{DNS_LABEL})*"
 # The name becomes part of a label value, which holds 63 characters.
 LONGEST_NAME = 63 - len("local-volume-provisioner-")
 SPEC_FIELDS = {
@@ -96,9 +95,9 @@ def _declared(body: Json, namespace: str) -> Json:
 def _identity_faults(body: Json, name: object, namespace: object) -> Iterator[str]:
     if (body.get("apiVersion"), body.get("kind")) != (API_VERSION, KIND):
         yield f"expected a {KIND} of {API_VERSION}, not a {body.get('kind')} of {body.get('apiVersion')}"
-    if not _is_name(name, DNS_NAME, LONGEST_NAME):
+    if not is_dns_name(name, LONGEST_NAME):
         yield f"the name {name!r} must be at most {LONGEST_NAME} lower-case letters, digits, dashes and dots"
-    if not _is_name(namespace, DNS_LABEL, 63):
+    if not is_namespace_name(namespace):
         yield f"{namespace!r} is no valid namespace"
 
 
@@ -125,7 +124,7 @@ def _class_faults(index: int, entry: Any) -> Iterator[str]:
     if faults := list(_field_faults(where, entry, CLASS_FIELDS, required=("storageClassName", "devicePaths"))):
         yield from faults
         return
-    if not _is_name(entry["storageClassName"], DNS_NAME, 253):
+    if not is_dns_name(entry["storageClassName"]):
         yield f"{where}: {entry['storageClassName']!r} is no valid StorageClass name"
     for path in entry["devicePaths"]:
         if not (isinstance(path, str) and path == path.strip() and _normal(path).startswith("/dev/")):
@@ -163,10 +162,6 @@ def _is_requirement_list(field: tuple[str, object]) -> bool:
         and isinstance(requirements, list)
         and all(isinstance(item, dict) and {"key", "operator"} <= item.keys() for item in requirements)
     )
-
-
-def _is_name(value: object, pattern: str, longest: int) -> bool:
-    return isinstance(value, str) and len(value) <= longest and re.fullmatch(pattern, value) is not None
 
 
 def _normal(path: str) -> str:

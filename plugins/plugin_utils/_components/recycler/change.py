@@ -9,15 +9,15 @@ from datetime import datetime, timezone
 from ....module_utils._errors import UpkeepError
 from ..._control_plane.startup import RESTARTED_AT
 from ..._control_plane.static_pod import failure
-from ..._host.files import Host
-from .configs import ControllerConfig, StaticPod, load_config
-from .controller import Controller
+from ..._host.files import HostFiles
+from .configs import ControllerConfig, StaticPodConfig, load_config
+from .controller import ControllerManager
 from .journal import Journal
 from .plan import Master, Plan
 
 
 class Change:
-    def __init__(self, host: Host, master: Master, plan: Plan) -> None:
+    def __init__(self, host: HostFiles, master: Master, plan: Plan) -> None:
         self._host, self._master, self._plan = host, master, plan
         self._journal_path = posixpath.join(posixpath.dirname(master.dest), ".recycler-restart-owed.json")
         stored = host.read(self._journal_path)
@@ -45,8 +45,8 @@ class Change:
             self._set_aside()
             self._host.remove(self._master.dest)
 
-    def restart(self, controller: Controller) -> None:
-        controller.part.check_access()
+    def restart(self, controller: ControllerManager) -> None:
+        controller.static_pod.check_access()
         current, config = self._master.config.file.text, self._marked(self._plan.config)
         journal = (self._journal or self._new_journal()).replacing(current, config.file.text)
         if self._master.files[self._master.dest] is None and self._plan.write is None:
@@ -58,7 +58,7 @@ class Change:
             raise failure(error, *self._go_back(controller, journal, config.file.text)) from None
         self._host.remove(self._journal_path)
 
-    def _go_back(self, controller: Controller, journal: Journal, written: str) -> tuple[str, bool]:
+    def _go_back(self, controller: ControllerManager, journal: Journal, written: str) -> tuple[str, bool]:
         name = self._master.config.file.name
         if not journal.sound:
             return "The new configuration stays, because the old one named a missing or invalid file.", False
@@ -75,7 +75,7 @@ class Change:
 
     def _marked(self, config: ControllerConfig) -> ControllerConfig:
         """A static pod that differs from the running one, also where only the template has changed."""
-        if not isinstance(config, StaticPod):
+        if not isinstance(config, StaticPodConfig):
             return config
         if config != self._master.config and self._master.dest not in config.flags().values():
             return config.annotated(RESTARTED_AT, None)

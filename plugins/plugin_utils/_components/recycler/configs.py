@@ -117,7 +117,7 @@ class MasterConfig(ControllerConfig):
         return self.file
 
 
-class StaticPod(ControllerConfig):
+class StaticPodConfig(ControllerConfig):
     """The manifest of kube-controller-manager."""
 
     def _container(self) -> list[Any]:
@@ -181,7 +181,7 @@ class StaticPod(ControllerConfig):
     def annotation(self, key: str) -> str | None:
         return self.file.typed([self.document, "metadata", "annotations"], dict).get(key) or None
 
-    def annotated(self, key: str, value: str | None) -> StaticPod:
+    def annotated(self, key: str, value: str | None) -> StaticPodConfig:
         path: list[Any] = [self.document, "metadata", "annotations", key]
         return replace(self, file=self.file.put(path, value) if value else self.file.remove(path))
 
@@ -236,7 +236,7 @@ class KubeadmConfig(ControllerConfig):
 
 KINDS: dict[str, type[ControllerConfig]] = {
     "MasterConfig": MasterConfig,
-    "Pod": StaticPod,
+    "Pod": StaticPodConfig,
     "ClusterConfiguration": KubeadmConfig,
 }
 
@@ -256,7 +256,7 @@ def check_dest(dest: str, config: ControllerConfig | None) -> None:
     folders = list(STATIC_POD_FOLDERS)
     if config and dest == config.file.name:
         raise UpkeepError(f"dest and controller_config are both {dest}. The pod template needs a file of its own.")
-    if isinstance(config, StaticPod):
+    if isinstance(config, StaticPodConfig):
         folders.append(posixpath.dirname(config.file.name))
     if posixpath.dirname(dest) in folders:
         raise UpkeepError(f"{dest} is among the static pods, where the kubelet would run it. Choose another folder.")

@@ -57,11 +57,11 @@ class Plan:
     kept: list[str] = field(default_factory=list)  # the admin's own templates
 
 
-def wanted_state(state: str | None, image: str | None, openshift: bool) -> str | None:
+def wanted_state(state: str | None, image: str | None, by_default: bool) -> str | None:
     """None where nobody asked for the recycler to be touched."""
     if state and state not in ("present", "absent"):
         raise UpkeepError(f"recycler_state is {state!r}, but must be present or absent.")
-    return state or ("present" if openshift or image else None)
+    return state or ("present" if by_default or image else None)
 
 
 def plan(master: Master, present: bool, image: str | None) -> Plan:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..._host.files import Host, IsAFolder
+from ..._host.files import HostFiles, IsAFolder
 from ..._host.yaml_edit import YamlFile
 from .configs import ControllerConfig, MasterConfig, load_config
 from .mounts import pod_mounts
@@ -26,7 +26,7 @@ LAYOUTS = {
 OPENSHIFT_CONTROLLERS = "/etc/origin/node/pods/controller.yaml"
 
 
-def survey(host: Host, layout: Layout, cluster: ControllerConfig | None) -> Master:
+def read_master(host: HostFiles, layout: Layout, cluster: ControllerConfig | None) -> Master:
     config = load_config(layout.config, host.require(layout.config))
     if isinstance(config, MasterConfig) and not all(map(config.host_path, config.flags().values())):
         pod = YamlFile(OPENSHIFT_CONTROLLERS, host.read(OPENSHIFT_CONTROLLERS) or "")
@@ -38,7 +38,7 @@ def survey(host: Host, layout: Layout, cluster: ControllerConfig | None) -> Mast
     return Master(layout.dest, config, cluster, {**files, layout.dest: host.read(layout.dest, errors="replace")})
 
 
-def _read_named(host: Host, path: str) -> str | None:
+def _read_named(host: HostFiles, path: str) -> str | None:
     try:
         return host.read(path, errors="replace")
     except IsAFolder:  # what a container runtime makes of a missing file that a pod mounts

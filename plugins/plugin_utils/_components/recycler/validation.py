@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from ....module_utils._errors import UpkeepError
 from ..._host.yaml_parse import parse
+from ..base.names import is_namespace_name
 from .builtin import is_builtin
 from .schema import undecodable
 
 IDLE_PROGRAMS = ("true", "sleep", "echo", "pause", "ls")
-DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
 class Review(NamedTuple):
@@ -60,7 +60,7 @@ def _fatal(pod: Any) -> list[str]:
 
 def _never_runs(pod: dict[str, Any]) -> Iterator[str]:
     namespace = (pod.get("metadata") or {}).get("namespace")
-    if not DNS_LABEL.fullmatch(namespace or ""):
+    if not is_namespace_name(namespace):
         yield "metadata.namespace must name a namespace, because the controller uses it as written"
     if pod["spec"].get("restartPolicy") not in ("Never", "OnFailure"):
         yield "spec.restartPolicy must be Never, or the pod never finishes"
