@@ -1,0 +1,72 @@
+"""Runs the collection's modules as processes of their own, which can be killed and suspended, at a fork's cost."""
+
+import contextlib
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from support import paths
+
+RELEASE = "4ff5656"
+_HANG_SECONDS = 240
+
+
+def export(commit, folder):
+    """The collection as it was at `commit`, or None if this checkout lacks it."""
+    git = ["git", "-C", paths.ROOT]
+    if subprocess.run([*git, "cat-file", "-e", commit], capture_output=True).returncode:
+        return None
+    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output([*git, "archive", commit, "plugins"]))) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@contextlib.contextmanager
+def collection_at(root):
+    """Yields a function that starts a Task."""
+    with tempfile.TemporaryDirectory() as folder:
+        link, address = Path(folder, "ansible_collections", "upkeep", "cluster"), f"{folder}/socket"
+        link.parent.mkdir(parents=True)
+        link.symlink_to(root)
+        command = [sys.executable, Path(__file__).with_name("fork_server.py"), address]
+        with subprocess.Popen(command, env={"PYTHONPATH": folder, "HOME": folder}, stdout=subprocess.PIPE) as server:
+            try:
+                assert server.stdout.readline(), f"The collection at {root} cannot be imported."
+                yield lambda module, options: Task(address, module, options)
+            finally:
+                server.kill()
+
+
+class Task:
+    def __init__(self, address, module, options):
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.connect(address)
+        self._socket.settimeout(_HANG_SECONDS)
+        self._socket.sendall(json.dumps([module, options]).encode() + b"\n")
+        self._answers = self._socket.makefile()
+        self._pid = int(self._answers.readline())
+        self.has_ended = False
+
+    def signal(self, number):
+        if not self.has_ended:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._pid, number)
+
+    def wait(self):
+        """How it ended, and its result."""
+        with self._socket, self._answers:
+            try:
+                answer = self._answers.readline()
+            except TimeoutError:
+                self.signal(signal.SIGKILL)
+                return "hung", {"msg": f"It had not ended after {_HANG_SECONDS} s."}
+            finally:
+                self.has_ended = True
+        return tuple(json.loads(answer)) if answer.endswith("\n") else ("killed", {})
