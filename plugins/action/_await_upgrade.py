@@ -10,12 +10,12 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError, Ref
 from ..module_utils._kube.objects import Json
 from ..plugin_utils._actions.base import ClusterAction
-from ..plugin_utils._upgrade import arrival
 from ..plugin_utils._upgrade.cluster import pods_on
-from ..plugin_utils._upgrade.findings import NAMES_SHOWN
 from ..plugin_utils._upgrade.host import Host
+from ..plugin_utils._upgrade.node import verify as arrival
+from ..plugin_utils._upgrade.planning.steps import Steps
 from ..plugin_utils._upgrade.pods import control_plane_pods, image_of, is_ready
-from ..plugin_utils._upgrade.work import Steps
+from ..plugin_utils._upgrade.preflight.findings import NAMES_SHOWN
 
 PATIENCE_SECONDS = 300  # without progress
 REMINDER_SECONDS = 30

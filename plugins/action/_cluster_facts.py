@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._host.shell import probe, role_script
-from ..plugin_utils._inventory.platform import identify
 from ..plugin_utils._inventory.settings import NOT_HONOURED, misspelt, read_settings
 from ..plugin_utils._inventory.variables import Variables
+from ..plugin_utils._platforms.detect import identify
 
 NO_HOST = {"platform": "none", "unsupported": None, "node_name": None}
 

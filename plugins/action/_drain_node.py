@@ -11,7 +11,7 @@ from ..module_utils._errors import UpkeepError
 from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._host.shell import Outcome, run, shell_command
 from ..plugin_utils._upgrade.cluster import RESTART_SECONDS, list_budgets, patiently, pods_on
-from ..plugin_utils._upgrade.drain import CLIENTS, drain_command, obstacles
+from ..plugin_utils._upgrade.node.drain import CLIENTS, drain_command, obstacles
 
 
 class ActionModule(ClusterAction):

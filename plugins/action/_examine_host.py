@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from ..plugin_utils._actions.base import ControllerAction, plain
 from ..plugin_utils._host.shell import probe, role_script
-from ..plugin_utils._upgrade import hand_edits, host_checks
-from ..plugin_utils._upgrade.findings import Finding
+from ..plugin_utils._platforms.versions import image_version
 from ..plugin_utils._upgrade.host import Host, describe
-from ..plugin_utils._upgrade.versions import image_version
+from ..plugin_utils._upgrade.preflight import hand_edits, host_checks
+from ..plugin_utils._upgrade.preflight.findings import Finding
 
 
 class ActionModule(ControllerAction):

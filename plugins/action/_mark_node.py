@@ -8,8 +8,8 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import Ref
 from ..module_utils._kube.objects import Json
 from ..plugin_utils._actions.base import ClusterAction
-from ..plugin_utils._upgrade import marks
 from ..plugin_utils._upgrade.cluster import patiently, pods_on
+from ..plugin_utils._upgrade.node import marks
 from ..plugin_utils._upgrade.pods import is_ready, resident
 
 

@@ -9,7 +9,7 @@ from ..module_utils._kube.client import Ref
 from ..module_utils._kube.objects import Json, dig
 from ..module_utils._kube.wait import wait_for
 from ..plugin_utils._actions.base import ClusterAction
-from ..plugin_utils._openshift3.triggers import has_taken, retagged, triggers_of
+from ..plugin_utils._platforms.image_streams import has_taken, retagged, triggers_of
 
 NETWORK = [Ref("apps/v1", "DaemonSet", name, "openshift-sdn") for name in ("sdn", "ovs")]
 SYNC = Ref("apps/v1", "DaemonSet", "sync", "openshift-node")

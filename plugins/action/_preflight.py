@@ -12,12 +12,12 @@ from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError
 from ..module_utils._kube.objects import Json
 from ..plugin_utils._actions.base import ClusterAction, plain
-from ..plugin_utils._upgrade import binaries, cluster_checks, hand_edits
 from ..plugin_utils._upgrade.cluster import RESTART_SECONDS, Cluster, patiently, read_cluster
-from ..plugin_utils._upgrade.findings import Finding, some, triage
 from ..plugin_utils._upgrade.host import Host
-from ..plugin_utils._upgrade.skew import check_skew
-from ..plugin_utils._upgrade.work import Steps, decide
+from ..plugin_utils._upgrade.planning.steps import Steps, decide
+from ..plugin_utils._upgrade.preflight import binaries, cluster_checks, hand_edits
+from ..plugin_utils._upgrade.preflight.findings import Finding, some, triage
+from ..plugin_utils._upgrade.preflight.skew import check_skew
 
 PROBLEMS_SHOWN = 50
 BLIP_SECONDS = 20  # one failed probe is no reason to stop

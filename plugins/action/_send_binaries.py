@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from ..module_utils._errors import UpkeepError
 from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._host.shell import probe, run, shell_command
-from ..plugin_utils._upgrade.binaries import stated_checksum
 from ..plugin_utils._upgrade.host import PROGRAMS
+from ..plugin_utils._upgrade.preflight.binaries import stated_checksum
 
 # The stored checksum of each program that is whole.
 CHECKSUMS = """\

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from typing import Any, ClassVar
 
 from ..plugin_utils._actions.base import ControllerAction
-from ..plugin_utils._upgrade.plan import add_stale_pods, describe, hosts_of_plays
-from ..plugin_utils._upgrade.work import Steps
+from ..plugin_utils._upgrade.planning.plays import add_stale_pods, describe, hosts_of_plays
+from ..plugin_utils._upgrade.planning.steps import Steps
 
 
 class ActionModule(ControllerAction):

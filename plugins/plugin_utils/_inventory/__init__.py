@@ -1,1 +1,1 @@
-"""Reads an openshift-ansible inventory."""
+"""Reads an openshift-ansible inventory. It touches no host and no cluster."""

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from ...module_utils._kube.client import ApiError, Client, Ref
 from ...module_utils._kube.objects import Json, dig, selector_text
+from .._platforms.versions import plain_version
 from .host import load_mapping
 from .pods import COMPONENT_LABELS, must_be_evicted, node_of
-from .versions import plain_version
 
 Result = TypeVar("Result")
 RESTART_SECONDS = 120  # for an API server or an etcd to come back

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from .versions import image_version, plain_version
+from .._platforms.versions import image_version, plain_version
 
 CONTROL_PLANE_FILES = {
     "kubeadm": ("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml"),

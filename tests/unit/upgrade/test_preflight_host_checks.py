@@ -7,15 +7,15 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import read_settings
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade import hand_edits, host_checks
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.findings import (
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import Host, describe
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight import hand_edits, host_checks
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight.findings import (
     ESSENTIAL,
     OF_ANY_RUN,
     OF_UPGRADES,
     Finding,
     triage,
 )
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import Host, describe
 from support import paths
 
 NOW = datetime(2030, 1, 1, tzinfo=timezone.utc)

@@ -7,12 +7,15 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import merge_patch
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade import arrival, cluster_checks, drain, marks, plan
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.cluster import Cluster
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import Host
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import drain, marks
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import verify as arrival
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning import plays as plan
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.steps import decide
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.pods import CONTROL_PLANE
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.skew import check_skew
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.work import decide
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight import cluster_checks
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight.skew import check_skew
 
 OLD, NEW = "1.33.4", "1.34.3"
 BOTH = ("control_plane", "nodes")

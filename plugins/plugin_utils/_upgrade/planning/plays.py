@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...module_utils._kube.objects import Json
-from .versions import image_tag
-from .work import POST_HOOK, UPGRADE, Steps
+from ....module_utils._kube.objects import Json
+from ..._platforms.versions import image_tag
+from .steps import POST_HOOK, UPGRADE, Steps
 
 
 def add_stale_pods(work: Sequence[Steps], daemonsets: Iterable[Json]) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...module_utils._kube.objects import dig
-from .cluster import Cluster
+from ....module_utils._kube.objects import dig
+from ..._platforms.versions import Version, find_version, image_tag
+from ..cluster import Cluster
+from ..planning.steps import Steps, left_behind
+from ..pods import control_plane_pods, image_of, node_of
 from .findings import Finding, some
-from .pods import control_plane_pods, image_of, node_of
-from .versions import Version, find_version, image_tag
-from .work import Steps, left_behind
 
 KUBELET_LAG = 3  # minor versions; 2 for a kubelet before 1.25
 

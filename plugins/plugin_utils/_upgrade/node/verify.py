@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...module_utils._kube.objects import Json, dig, epoch
-from .host import Host
-from .pods import CONTROL_PLANE, component_of, image_of, is_ready, node_of, ready_condition, resident, trouble
-from .versions import image_version, plain_version
+from ....module_utils._kube.objects import Json, dig, epoch
+from ..._platforms.versions import image_version, plain_version
+from ..host import Host
+from ..pods import CONTROL_PLANE, component_of, image_of, is_ready, node_of, ready_condition, resident, trouble
 
 
 def control_plane(host: Host, pods: Iterable[Json]) -> Iterator[str]:

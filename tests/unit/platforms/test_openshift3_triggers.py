@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._openshift3.triggers import (
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._platforms.image_streams import (
     has_taken,
     retagged,
     triggers_of,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..host import load_mapping, main_container
 from .findings import Finding, some
-from .host import load_mapping, main_container
 
 RECYCLER_FOLDER = "/etc/kubernetes/recycler"  # the recycler role keeps its own settings in step
 # kubeadm works these out on each host.

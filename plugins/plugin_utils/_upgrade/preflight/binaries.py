@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..host import PROGRAMS
 from .findings import Finding
-from .host import PROGRAMS
 
 
 def stated_checksum(program: Path) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 
 from cryptography import x509
 
-from .._inventory.settings import HOOKS, NOT_HONOURED
+from ..._inventory.settings import HOOKS, NOT_HONOURED
+from ..._platforms.versions import find_version
+from ..host import CONTROL_PLANE_FILES, PROGRAMS, Host, named, static_pods
 from .findings import Finding, some
-from .host import CONTROL_PLANE_FILES, PROGRAMS, Host, named, static_pods
-from .versions import find_version
 
 MIB = 1024  # df and du count in KiB
 NEEDED_SPACE = {"/var/lib": 1024 * MIB, "/var/cache": 512 * MIB, "/usr/bin": 512 * MIB}

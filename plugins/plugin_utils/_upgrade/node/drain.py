@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ...module_utils._kube.objects import Json, dig, selects
-from .findings import NAMES_SHOWN
-from .pods import must_be_evicted, name_of
+from ....module_utils._kube.objects import Json, dig, selects
+from ..pods import must_be_evicted, name_of
+from ..preflight.findings import NAMES_SHOWN
 
 CLIENTS = {
     "kubeadm": ("kubectl", "drain", "--kubeconfig=/etc/kubernetes/admin.conf", "--delete-emptydir-data"),

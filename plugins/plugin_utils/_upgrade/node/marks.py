@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...module_utils._errors import UpkeepError
+from ....module_utils._errors import UpkeepError
 
 FORMAT = 1
 ANNOTATIONS = {"control_plane": "upkeep.cluster/control-plane-upgrade", "node": "upkeep.cluster/node-upgrade"}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
 
-from ...module_utils._kube.objects import Json, dig
-from .cluster import Cluster
-from .host import Host
-from .marks import Mark, read_mark
-from .pods import control_plane_pods, image_of, is_ready, node_of
-from .versions import plain_version
+from ....module_utils._kube.objects import Json, dig
+from ..._platforms.versions import plain_version
+from ..cluster import Cluster
+from ..host import Host
+from ..node.marks import Mark, read_mark
+from ..pods import control_plane_pods, image_of, is_ready, node_of
 
 UPGRADE, POST_HOOK = "upgrade", "post_hook"
 

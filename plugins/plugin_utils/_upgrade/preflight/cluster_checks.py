@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ...module_utils._kube.objects import dig
-from .cluster import Cluster
+from ....module_utils._kube.objects import dig
+from ..cluster import Cluster
+from ..node.marks import ANNOTATIONS, read_mark
+from ..planning.steps import Steps
+from ..pods import CONTROL_PLANE, component_of, is_ready, name_of, node_of, ready_condition, trouble
 from .findings import Finding, some
-from .marks import ANNOTATIONS, read_mark
-from .pods import CONTROL_PLANE, component_of, is_ready, name_of, node_of, ready_condition, trouble
-from .work import Steps
 
 
 def check_inventory(work: Sequence[Steps], cluster: Cluster, is_whole_inventory: bool) -> Iterator[Finding]:

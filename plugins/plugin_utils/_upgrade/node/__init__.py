@@ -1,0 +1,1 @@
+"""One node under maintenance. Only this folder writes to Nodes."""

@@ -1,0 +1,1 @@
+"""What is left to do, on which hosts, in which order. Pure functions."""

@@ -1,0 +1,1 @@
+"""What stands in the way of an upgrade. It only reads."""
