@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import re
 from typing import NamedTuple
 
 from ...module_utils._errors import UpkeepError
+from ...module_utils._kube.image_triggers import IMAGE_TRIGGERS, ImageTrigger, image_triggers
 from ...module_utils._kube.objects import Json, Ref, annotation
-
-TRIGGERS = "image.openshift.io/triggers"
+from ...module_utils._kube.status import is_observed
 
 
 class Trigger(NamedTuple):
@@ -21,18 +19,19 @@ class Trigger(NamedTuple):
 def triggers_of(daemonset: Json) -> list[Trigger]:
     """Those that are in force."""
     try:
-        entries = json.loads(annotation(daemonset, TRIGGERS) or "[]")
-        return [_trigger(entry, daemonset) for entry in entries if entry.get("paused") not in (True, "true")]
+        return [_trigger(each, daemonset) for each in image_triggers(daemonset, annotation(daemonset, IMAGE_TRIGGERS))]
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise UpkeepError(f"{Ref.of(daemonset)}: the annotation {TRIGGERS} is not a list of image triggers.") from None
+        message = f"{Ref.of(daemonset)}: the annotation {IMAGE_TRIGGERS} is not a list of image triggers."
+        raise UpkeepError(message) from None
 
 
-def _trigger(entry: Json, daemonset: Json) -> Trigger:
-    stream, _, tag = entry["from"]["name"].partition(":")
-    namespace = entry["from"].get("namespace") or daemonset["metadata"]["namespace"]
-    field, name, index = re.findall(r'(\w+)\[(?:\?\(@\.name=="(.+)"\)|(\d+))\]', entry["fieldPath"])[0]
-    container = name or daemonset["spec"]["template"]["spec"][field][int(index)]["name"]
-    return Trigger(Ref("image.openshift.io/v1", "ImageStream", stream, namespace), tag or "latest", container)
+def _trigger(trigger: ImageTrigger, daemonset: Json) -> Trigger:
+    stream, _, tag = trigger.source["name"].partition(":")
+    namespace = trigger.source.get("namespace") or daemonset["metadata"]["namespace"]
+    if trigger.container is None:
+        raise LookupError("no such container")
+    ref = Ref("image.openshift.io/v1", "ImageStream", stream, namespace)
+    return Trigger(ref, tag or "latest", trigger.container["name"])
 
 
 def retagged(stream: Json, tag: str, image: str) -> Json:
@@ -50,5 +49,4 @@ def has_taken(daemonset: Json | None, image: str) -> bool:
         return False
     spec, triggered = daemonset["spec"]["template"]["spec"], {trigger.container for trigger in triggers_of(daemonset)}
     containers = [*spec["containers"], *spec.get("initContainers", ())]
-    observed = daemonset.get("status", {}).get("observedGeneration", 0) >= daemonset["metadata"]["generation"]
-    return observed and all(one["image"] == image for one in containers if one["name"] in triggered)
+    return is_observed(daemonset) and all(one["image"] == image for one in containers if one["name"] in triggered)

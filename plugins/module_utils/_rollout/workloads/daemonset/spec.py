@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import copy
-import json
-import re
 from collections.abc import Iterator
 
+from ...._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
 from ...._kube.objects import Json, Ref, annotation, dig, merge_patch, selects
 from ...options import Amount
 
@@ -16,7 +15,6 @@ FINGERPRINT = "upkeep.cluster/fingerprint"
 HELD = "upkeep.cluster/held-strategy"  # the user's strategy, while we keep the DaemonSet OnDelete
 REPLACE = "upkeep.cluster/replace"
 ROLLED_AT = "upkeep.cluster/rolled-at"  # on the pod template: makes a new revision of a config change
-IMAGE_TRIGGERS = "image.openshift.io/triggers"
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 
 PLACEMENT_FIELDS = ("nodeName", "nodeSelector", "affinity", "tolerations")
@@ -139,17 +137,12 @@ def keep_triggered_images(desired: Json, live: Json) -> None:
         container["image"] = images(live).get(container["name"]) or container.get("image")
 
 
-def _triggered_containers(daemonset: Json, triggers: str | None) -> Iterator[Json]:
+def _triggered_containers(daemonset: Json, triggers: str | None) -> list[Json]:
     """The containers whose image an OpenShift image trigger sets."""
     try:
-        paths = [trigger["fieldPath"] for trigger in json.loads(triggers or "[]") if not trigger.get("paused")]
-    except (ValueError, TypeError, KeyError, AttributeError):
-        return  # OpenShift ignores such an annotation too
-    for path in paths:
-        if match := re.search(r'(initContainers|containers)\[(?:(\d+)|\?\(@\.name==\s*"([^"]+)"\))\]', path):
-            for index, container in enumerate(pod_spec(daemonset).get(match[1]) or ()):
-                if str(index) == match[2] or container["name"] == match[3]:
-                    yield container
+        return [trigger.container for trigger in image_triggers(daemonset, triggers) if trigger.container]
+    except ValueError:
+        return []  # OpenShift ignores such an annotation too
 
 
 def untriggered_template(daemonset: Json) -> Json:
