@@ -60,6 +60,8 @@ class _Generator:
             soak=self._pick({0: 3, 1: 1}),
             rollback=kind == "rolled_back" or self._chance(0.6),
         )
+        if any(image.startswith(s.CRASHES_LATE) for image in run.release.images):
+            run = replace(run, batches=(1, "100%"), soak=LONG_SOAK)
         during = tuple(self._disturbance() for _ in range(self._pick({0: 4, 1: 5, 2: 1})))
         return replace(run, during=during, soak=LONG_SOAK if any(at.event == "soak" for at in during) else run.soak)
 
@@ -71,9 +73,8 @@ class _Generator:
             part = self._pick({"image": 4, "mode": 3, "config": 2, "token": 3 * self._setup.secret})
             if part == "image":
                 images = list(release.images)
-                images[self._random.randrange(len(images))] = (
-                    value.replace(s.CRASHES, s.MISSING) if self._chance(0.3) else value
-                )
+                fault = self._pick({s.CRASHES: 2, s.MISSING: 1, s.CRASHES_LATE: 1})
+                images[self._random.randrange(len(images))] = value.replace(s.CRASHES, fault)
                 release = replace(release, images=tuple(images))
             elif part == "config":
                 release = replace(release, config=f"settings-{next(self._numbers)}", mode=value)

@@ -13,9 +13,10 @@ from support.rollout.fleet import simulated_node
 
 from .cluster import data_of, node_of, sources_of
 from .observations import Container, is_bad_data
-from .steps import CRASHES, HISTORY_LABEL, MISSING
+from .steps import CRASHES, CRASHES_LATE, HISTORY_LABEL, MISSING
 
 _START_SECONDS = 0.15
+_LATE_CRASH_SECONDS = 0.7
 _BACK_OFF_SECONDS = (0.3, 10, 20, 40, 80)  # a real kubelet, too, makes the first restart at once
 _UNREACHABLE = [{"key": "node.kubernetes.io/unreachable", "effect": effect} for effect in ("NoSchedule", "NoExecute")]
 
@@ -31,7 +32,7 @@ class _Pod:
     fault: str | None = None  # "crash" or "unready", once someone has broken it
     starts: int = 0
     crashes: int = 0
-    start_at: float | None = None
+    wake_at: float | None = None  # when its container starts or, if it runs, crashes
     container_id: str = ""
     state: dict = field(default_factory=dict)
     last_state: dict = field(default_factory=dict)
@@ -70,7 +71,7 @@ class Kubelets:
     @property
     def is_idle(self):
         with self.lock:
-            return self._news.empty() and not (self._timers and self._timers[0][0] < time.monotonic() + 0.5)
+            return self._news.empty() and not (self._timers and self._timers[0][0] < time.monotonic() + 1)
 
     def join(self):
         name = f"{self._namespace}-n{next(self._node_numbers)}"
@@ -135,7 +136,7 @@ class Kubelets:
                     if (news := self._news.get(timeout=wait)) is None:
                         return
                     self._see(*news)
-                self._start_due()
+                self._wake_next()
         except Exception as error:  # the player raises it
             self.error = error
 
@@ -159,41 +160,49 @@ class Kubelets:
             with _unless_deleted():
                 self._api.call("POST", path_of("Pod", f"{pod.name}/binding", self._namespace), binding)
                 pod.bound, self.newest_node = True, pod.node
-                self._start_in(pod, _START_SECONDS)
-        elif alive and pod.start_at is not None and pod.start_at < time.monotonic():
-            self._start_in(pod, 0)  # it fell due while the node was dead
+                self._wake_in(pod, _START_SECONDS)
+        elif alive and pod.wake_at is not None and pod.wake_at < time.monotonic():
+            self._wake_in(pod, 0)  # it fell due while the node was dead
 
-    def _start_in(self, pod, seconds):
-        pod.start_at = time.monotonic() + seconds
-        heapq.heappush(self._timers, (pod.start_at, pod.name))
+    def _wake_in(self, pod, seconds):
+        pod.wake_at = time.monotonic() + seconds
+        heapq.heappush(self._timers, (pod.wake_at, pod.name))
 
-    def _start_due(self):
+    def _wake_next(self):
         with self.lock:
             if not self._timers or self._timers[0][0] > time.monotonic():
                 return
             due, name = heapq.heappop(self._timers)
             pod = self._pods.get(name)
-            if not (pod and pod.start_at == due and self._is_tended(pod)):
+            if not (pod and pod.wake_at == due and self._is_tended(pod)):
                 return
-            self._start(pod)
+            if "running" in pod.state:
+                self._crash(pod)
+                self._report(pod)
+            else:
+                self._start(pod)
         if pod.starts == 1 and pod.readiness[0]:
             self.on_event("ready")
 
     def _start(self, pod):
-        pod.start_at, image = None, pod.obj["spec"]["containers"][0]["image"]
+        pod.wake_at, image = None, pod.obj["spec"]["containers"][0]["image"]
         found = {(kind, name): self._api.get(kind, name, self._namespace) for kind, name in sources_of(pod.obj)}
         if image.startswith(MISSING):
             pod.state = {"waiting": {"reason": "ErrImageNeverPull", "message": "The image is not on the node"}}
         elif None in found.values():
             pod.state = {"waiting": {"reason": "CreateContainerConfigError", "message": "Its config is not found"}}
-            self._start_in(pod, 3)
+            self._wake_in(pod, 3)
         else:
             read = {name: data_of(kind, obj) for (kind, name), obj in found.items()}
             pod.starts += 1
             pod.container_id = f"simulated://{next(self._container_numbers)}"
             self._record.containers[pod.container_id] = Container(read, time.monotonic())
             pod.state = {"running": {"startedAt": _timestamp()}}
-            if pod.fault == "crash" or image.startswith(CRASHES) or any(map(is_bad_data, read.values())):
+            if pod.fault == "crash" or any(map(is_bad_data, read.values())):
+                self._crash(pod)
+            elif image.startswith(CRASHES_LATE):
+                self._wake_in(pod, _LATE_CRASH_SECONDS)
+            elif image.startswith(CRASHES):
                 self._crash(pod)
         self._report(pod)
 
@@ -205,7 +214,7 @@ class Kubelets:
     def _crash(self, pod):
         self._end_container(pod)
         pod.state = {"waiting": {"reason": "CrashLoopBackOff", "message": "back-off restarting failed container"}}
-        self._start_in(pod, _BACK_OFF_SECONDS[min(pod.crashes, len(_BACK_OFF_SECONDS) - 1)])
+        self._wake_in(pod, _BACK_OFF_SECONDS[min(pod.crashes, len(_BACK_OFF_SECONDS) - 1)])
         pod.crashes += 1
 
     def _report(self, pod):

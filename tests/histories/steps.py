@@ -4,8 +4,9 @@ from dataclasses import dataclass, fields
 
 from support.rollout.objects import agent, settings, token
 
-# An image or a config value that starts with one of these never gives a ready pod.
+# An image or a config value that starts with one of these never gives a pod that lasts.
 CRASHES, MISSING = "crash", "missing"
+CRASHES_LATE = "crash-late"  # an image whose pods are ready for a moment first, so that only a soak stops it
 DAEMONSETS = ("first", "second")
 SECRET = "token"
 HISTORY_LABEL = "upkeep.test/history"

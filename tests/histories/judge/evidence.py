@@ -32,9 +32,10 @@ class Replacement(NamedTuple):
         return next((change for change in self.successor if change.value.ready), None)
 
     @property
-    def went_bad(self):
+    def is_loss(self):
+        """Whether a healthy pod gave way to a bad one."""
         started = [change.value for change in self.successor if change.value.container or change.value.is_bad]
-        return bool(started) and started[0].is_bad
+        return self.pod.ready and not self.pod.is_bad and bool(started) and started[0].is_bad
 
 
 class Past:
@@ -118,14 +119,15 @@ class Evidence:
 
     @cached_property
     def turned_at(self):
-        """The version at which the run stopped going forwards: it changed an object again, or away from the task."""
+        """Where the run stopped going forwards: it changed an object again or away from the task, or a node again."""
         if self.step.state == "rolled_back":
             return self.played.first
+        moves = [(each.version, (each.kind, each.name), each.value) for each in self.writes]
+        moves += [(each.version, (each.pod.daemonset, each.pod.node), each.pod) for each in self.deletions()]
         seen = set()
-        for change in self.writes:
-            key = (change.kind, change.name)
-            if key in seen or not self.is_wanted(key, change.value):
-                return change.version
+        for version, key, value in sorted(moves):
+            if key in seen or not (isinstance(value, Pod) or self.is_wanted(key, value)):
+                return version - 0.5
             seen.add(key)
         return float("inf")
 

@@ -18,21 +18,22 @@ def victims(run):
         lost = [
             each
             for each in run.replacements
-            if each.pod.daemonset == name and each.pod.ready and each.went_bad and (each.sent or is_left_to_run)
+            if each.pod.daemonset == name and each.is_loss and (each.sent or is_left_to_run)
             if run.stayed_alive(each.pod.node, each.version)
         ]
         nodes = {each.pod.node for each in lost}
-        already = {
-            pod.node for pod in run.start.pods(name) if pod.is_bad and run.stayed_alive(pod.node, run.played.first)
-        }
+        already = {pod.node for pod in run.start.pods(name) if pod.is_bad and _is_plainly_down(run, pod)}
         if late := [each.pod.name for each in lost if each.version > run.turned_at]:
             yield f"a rollback replaced the healthy {', '.join(late)} with bad pods"
-        elif len(nodes) > min(run.limit, _canary_size(run) or run.limit) or (
-            nodes and len(nodes | already) > run.limit
-        ):
+        elif nodes and len(nodes | already) > min(run.limit, _canary_size(run) or run.limit):
             yield f"a bad release of {name} spread to {', '.join(sorted(nodes))}, with {len(already)} nodes bad before"
         if is_left_to_run and _is_left_to_controller(run, name):
             yield f"it left {name} with a bad template under RollingUpdate"
+
+
+def _is_plainly_down(run, pod):
+    versions = [state.get((POD, pod.name)) for state in run.timeline.states(run.played.first, run.played.last)]
+    return run.stayed_alive(pod.node, run.played.first) and not any(each.ready for each in versions if each)
 
 
 def _is_left_to_controller(run, name):
@@ -58,7 +59,7 @@ def bad_targets(run):
 def _had_something_to_lose(run, deletion):
     """A pod that merely turned unready during the run may well recover."""
     earlier = run.start.get((POD, deletion.pod.name))
-    return deletion.pod.ready or (earlier and earlier.ready and not deletion.pod.is_bad)
+    return (deletion.pod.ready or (earlier and earlier.ready)) and not deletion.pod.is_bad
 
 
 def _is_under_way(run, deletion, version):
@@ -88,7 +89,8 @@ def _proved_at(run, name, version, seconds):
 def limit(run):
     for name in run.setup.daemonsets:
         forwards = [each for each in run.deletions(name) if each.version < run.turned_at]
-        backwards = [each for each in run.deletions(name) if each.version > run.turned_at and each.pod.ready]
+        backwards = [each for each in run.deletions(name) if each.version > run.turned_at]
+        backwards = [each for each in backwards if each.pod.ready and not each.pod.is_bad]
         for phase in ([each for each in forwards if _had_something_to_lose(run, each)], backwards):
             for count, deletion in enumerate(phase):
                 busy = [each for each in phase[:count] if _is_under_way(run, each, deletion.version)]
