@@ -14,6 +14,11 @@ def test_the_unit_tests_pass(core):
     assert " passed" in installs.run(*command, bin_dir=environments.bin_dir(core), cwd=ROOT)
 
 
+def test_the_oldest_libraries_connect_as_kubectl_does():
+    command = ["pytest", "-q", "-p", "no:cacheprovider", "tests/api/kube"]
+    assert " passed" in installs.run(*command, bin_dir=environments.bin_dir("oldest"), cwd=ROOT)
+
+
 @pytest.mark.parametrize("core", CORES)
 def test_every_playbook_loads_by_its_full_name(core, installed):
     names = [f"upkeep.cluster.{path.stem}" for path in sorted((ROOT / "playbooks").glob("[a-z]*.yml"))]

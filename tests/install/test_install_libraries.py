@@ -36,6 +36,11 @@ def test_openshift_is_needed_on_an_old_server(legacy_api_server, tmp_path):
     assert_names("openshift", run)
 
 
+def test_pysocks_is_needed_for_a_socks_proxy(api_server, tmp_path):
+    options = {"kubeconfig": api_server.kubeconfig, "proxy": f"socks5://127.0.0.1:{api_server.port}"}
+    assert_names("PySocks", run_tasks([{"upkeep.cluster.k8s_daemonset_info": options}], env=without("socks", tmp_path)))
+
+
 def test_ruamel_is_named_before_any_write(tmp_path):
     config = tmp_path / "master-config.yaml"
     config.write_text("apiVersion: v1\nkind: MasterConfig\nkubernetesMasterConfig: {masterCount: 1}\n")

@@ -10,7 +10,8 @@ from .paths import CACHE, ROOT
 RUNTIME = (ROOT / "requirements.txt").read_text().split()
 TESTS = ["pytest", "hypothesis"]
 REQUIREMENTS = {
-    "oldest": ["ansible-core~=2.16.0", *RUNTIME, *TESTS],
+    # With the lowest version of each library that requirements.txt allows.
+    "oldest": ["ansible-core~=2.16.0", *(line.replace(">=", "==") for line in RUNTIME), *TESTS],
     "newest": ["ansible-core", *RUNTIME, *TESTS],
     # What Galaxy and the documentation site check a collection with.
     "publishing": ["galaxy-importer", "antsibull-docs"],

@@ -7,27 +7,26 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
+from ansible.module_utils.basic import missing_required_lib
+
 from .._errors import UpkeepError
 from . import auth
-from .credentials import Credentials
+from .libraries import MISSING_LIBRARY
 from .objects import Json
+from .session import Login, Session
 
-try:
-    from urllib3 import Timeout
-    from urllib3.exceptions import HTTPError
-except ImportError:
-    pass  # Credentials names the missing library
+with suppress(ImportError):  # Transport names the missing library
+    from urllib3 import HTTPHeaderDict
+    from urllib3.exceptions import HTTPError, ProxyError
 
 OUTAGE_SECONDS = 120.0
 _FIRST_CONTACT_SECONDS = 3.0
 _SERVER_ERROR_SECONDS = 5.0
 _WARM_UP_SECONDS = 20.0  # a server that has just started denies requests until it has loaded its roles
-_CONNECT_SECONDS = 10.0
-_READ_SECONDS = 70.0  # the server gives up on a request after 60
 _BUSY = (429, 502, 503, 504)
 
 
@@ -42,10 +41,10 @@ class ApiError(UpkeepError):
 
 class Transport:
     def __init__(self, params: Mapping[str, Any], environment: Mapping[str, str]) -> None:
-        options = auth.resolve(params, environment)
-        self._log_in = partial(Credentials, options, environment)
-        self._credentials = self._log_in()
-        self.server = re.sub(r"//.*@", "//", self._credentials.host)
+        if MISSING_LIBRARY:
+            raise UpkeepError(missing_required_lib(MISSING_LIBRARY))
+        self.session = Session(auth.resolve(params, environment), environment)
+        self.server = self.session.access.server
         self._answered = False
         self._last_outage = float("-inf")
         self.patience = OUTAGE_SECONDS
@@ -69,10 +68,12 @@ class Transport:
         payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
         first_seen, delay, logged_in_again = dict[int, float](), 0.1, False
         while True:
+            login = self.session.login()
             try:
-                response = self._attempt(method, url, payload, content_type, stream)
+                response = self._attempt(login, method, url, payload, content_type, stream)
             except HTTPError as error:
-                status, detail = 0, f"no answer from the API server at {self._credentials.host} ({_cause(error)})"
+                route = f" through the proxy {login.connection.proxy.url}" if login.connection.proxy else ""
+                status, detail = 0, f"no answer from the API server at {self.server}{route} ({_cause(error)})"
                 hopeless = any(isinstance(part, ssl.SSLCertVerificationError) for part in error.args)
                 limit, pause = (0 if hopeless else self._patience_with(0)), delay
             else:
@@ -80,8 +81,11 @@ class Transport:
                     return response
                 status, detail = response.status, _refusal(response)
                 if status == 401 and not logged_in_again:
-                    self._credentials, logged_in_again = self._log_in(), True
-                    continue
+                    renewal_error = self.session.after_rejection(login).renewal_error
+                    if renewal_error is None:
+                        logged_in_again = True
+                        continue
+                    detail += f". {renewal_error}"
                 retry_after = response.headers.get("Retry-After", "")
                 limit, pause = self._patience_with(status), float(retry_after) if retry_after.isdigit() else delay
             # Each kind of fault has its own clock: a long outage must not use up the patience for the warm-up after it.
@@ -100,23 +104,16 @@ class Transport:
         finally:
             response.close()
 
-    def _attempt(self, method: str, url: str, payload: bytes | None, content_type: str, stream: bool) -> Any:
-        headers = self._credentials.headers()
+    def _attempt(
+        self, login: Login, method: str, url: str, payload: bytes | None, content_type: str, stream: bool
+    ) -> Any:
+        headers = HTTPHeaderDict(login.headers)
         headers["Accept"] = "application/json, */*"
         if not stream:
             headers["Accept-Encoding"] = "gzip"
         if payload is not None:
             headers["Content-Type"] = content_type
-        response = self._credentials.pool.request(
-            method,
-            self._credentials.host + url,
-            body=payload,
-            headers=headers,
-            retries=False,
-            redirect=False,
-            preload_content=not stream,
-            timeout=Timeout(connect=_CONNECT_SECONDS, read=_READ_SECONDS),
-        )
+        response = login.connection.request(method, url, headers, payload, stream)
         self._answered = True
         for header in response.headers.getlist("Warning"):
             self.on_warning(re.sub(r'^\d+ \S+ "|"$|\\(?=")', "", header))
@@ -135,7 +132,8 @@ class Transport:
 
 
 def _cause(error: Exception) -> str:
-    return re.sub(r"^.*?(?:>|\)): ", "", str(error))
+    inner = error.args[-1] if isinstance(error, ProxyError) else error
+    return re.sub(r"^.*?(?:>|\)): ", "", str(inner))
 
 
 def _refusal(response: Any) -> str:

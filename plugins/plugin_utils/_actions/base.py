@@ -16,6 +16,7 @@ from ansible.utils.display import Display
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ...module_utils._kube.client import Client
+from . import kubeconfig
 
 
 def plain(value: Any) -> Any:
@@ -40,6 +41,7 @@ class ControllerAction(ActionBase):
         self._warnings: dict[str, None] = {}
         try:
             self.params = self._validated()
+            self._prepare(task_vars or {})
             result = {"changed": False, **self.execute(self.params, task_vars or {})}
         except UpkeepError as error:
             result = {"changed": False, **error.fields, "failed": True, "msg": error.message}
@@ -56,9 +58,7 @@ class ControllerAction(ActionBase):
 
     def task_environment(self) -> dict[str, str]:
         """The process's variables with the task's `environment`, which never reaches os.environ."""
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
-        return {**os.environ, **{name: str(value) for name, value in environment.items()}}
+        return {**os.environ, **self._environment_keyword()}
 
     def run_action(self, name: str, args: dict[str, Any], task_vars: dict[str, Any], **keywords: Any) -> dict[str, Any]:
         """Run another action as part of this task. `keywords` replace those of the task."""
@@ -76,6 +76,14 @@ class ControllerAction(ActionBase):
         )
         return dict(action.run(task_vars=task_vars))
 
+    def _environment_keyword(self) -> dict[str, str]:
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        return {name: str(value) for name, value in environment.items()}
+
+    def _prepare(self, task_vars: dict[str, Any]) -> None:
+        """May complete `params` before `execute` gets them."""
+
     def _spec(self) -> dict[str, Any]:
         return self.argument_spec
 
@@ -92,7 +100,12 @@ class ClusterAction(ControllerAction):
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.params, self.task_environment())
+        return self.connect(self.params)
+
+    def connect(self, params: dict[str, Any]) -> Client:
+        """A client in this process, for the auth options in `params`."""
+        environment = self.task_environment()
+        return Client(params | kubeconfig.for_controller(self, params, environment), environment)
 
     def _spec(self) -> dict[str, Any]:
         return {**AUTH_ARGUMENT_SPEC, **self.argument_spec}

@@ -6,9 +6,13 @@ import os
 import sys
 from typing import Any
 
-from ...module_utils._kube.credentials import MISSING_LIBRARY
+from ...module_utils._kube.libraries import MISSING_LIBRARY
 from ...module_utils._rollout.output.redaction import invocation
+from . import kubeconfig
 from .base import ClusterAction
+
+# These are honoured in this process. For a module, Ansible would print them at -vvv, with a proxy's password.
+_CONNECTION_VARIABLES = ("K8S_AUTH_", "KUBECONFIG", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY")
 
 
 class DualAction(ClusterAction):
@@ -17,7 +21,7 @@ class DualAction(ClusterAction):
 
     def runs_here(self, task_vars: dict[str, Any]) -> bool:
         """In-process is faster and can show progress, but is only right where the module would run the same."""
-        if self._connection.transport not in ("local", "ansible.builtin.local") or self._task.async_val:
+        if not self._is_local() or self._task.async_val:
             return False
         if self._connection.become or MISSING_LIBRARY or self._sets_process_environment():
             return False
@@ -37,9 +41,19 @@ class DualAction(ClusterAction):
         result["invocation"] = invocation(self.params)
         return result
 
+    def _prepare(self, task_vars: dict[str, Any]) -> None:
+        if self.runs_here(task_vars):
+            self.params |= kubeconfig.for_controller(self, self.params, self.task_environment())
+        else:
+            variables = self.task_environment() if self._is_local() else self._environment_keyword()
+            self.params |= kubeconfig.for_host(self, self.params, variables)
+
+    def _is_local(self) -> bool:
+        return self._connection.transport in ("local", "ansible.builtin.local")
+
     def _sets_process_environment(self) -> bool:
-        """A kubeconfig's exec plugin inherits the process's variables, such as AWS_PROFILE."""
+        """Python and its libraries read the process's variables, which a task's `environment` never reaches."""
         return any(
-            os.environ.get(name) != value and not name.upper().startswith("K8S_AUTH_") and name != "KUBECONFIG"
+            os.environ.get(name) != value and not name.upper().startswith(_CONNECTION_VARIABLES)
             for name, value in self.task_environment().items()
         )

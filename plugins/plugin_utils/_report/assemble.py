@@ -39,6 +39,8 @@ def assemble(
         "started": datetime.fromtimestamp(run.started, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "seconds": round(now - run.started, 1),
         "cluster_error": after.error,
+        "server": after.server or before.server,
+        "user": after.user or before.user,
         "api_server": {"before": before.api_server, "after": after.api_server},
         "nodes": _nodes(before, after),
         "hosts": timeline.hosts,

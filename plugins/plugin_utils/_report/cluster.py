@@ -26,9 +26,10 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
     snapshot = Snapshot()
     try:
         client = connect()
+        snapshot = replace(snapshot, server=client.transport.server)
         client.transport.patience = PATIENCE_SECONDS
         version = client.request("GET", "/version", doing="read the cluster's version")
-        snapshot = replace(snapshot, api_server=version["gitVersion"])
+        snapshot = replace(snapshot, api_server=version["gitVersion"], user=client.user)
         nodes = _list_if_allowed(client, "Node", None, None, _node)
         snapshot = replace(
             snapshot,

@@ -40,6 +40,8 @@ class Snapshot:
     daemonsets: list[dict[str, Any]] | None = None
     error: str | None = None
     control_planes: dict[str, str] = field(default_factory=dict)
+    server: str | None = None
+    user: str | None = None
 
 
 def is_unreported(events: list[Event]) -> bool:

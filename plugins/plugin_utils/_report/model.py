@@ -77,8 +77,16 @@ class Report(TypedDict):
     started: str
     seconds: float
     cluster_error: str | None
+    server: str | None  # this and `user` are absent from older reports
+    user: str | None
     api_server: Versions
     nodes: list[Node]
     hosts: list[Host]
     daemonsets: list[DaemonSet]
     failures: list[Failure]
+
+
+def identity(report: Report) -> str | None:
+    """The server and the user, as far as the report has them."""
+    server, user = report.get("server"), report.get("user")
+    return f"{server} as {user}" if server and user else server

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from . import charts, summary, wording
 from .grid import key_of
-from .model import STATES, Report
+from .model import STATES, Report, identity
 
 
 def render_page(report: Report) -> str:
@@ -21,4 +21,4 @@ def render_page(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(charts=charts, summary=summary, wording=wording, key_of=key_of, STATES=STATES)
-    return environment.get_template("page.html.j2").render(report=report)
+    return environment.get_template("page.html.j2").render(report=report, identity=identity(report))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from .grid import key_of
-from .model import STATES, Report
+from .model import STATES, Report, identity
 from .summary import failure_groups, first_line, pod_counts, version_groups, worst_first
 from .wording import caveat, change, count, duration, first_few, headline
 
@@ -26,6 +26,8 @@ def render_table(report: Report, files: dict[str, str]) -> str:
 
 def _overview(report: Report) -> list[list[str]]:
     rows = []
+    if cluster := identity(report):
+        rows.append(["Cluster", cluster])
     if any(report["api_server"].values()):
         rows.append(["API server", change(report["api_server"]["before"], report["api_server"]["after"])])
     groups = version_groups(report)

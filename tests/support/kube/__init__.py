@@ -1,0 +1,1 @@
+"""For the tests of how a cluster is reached."""
