@@ -32,6 +32,8 @@ def to_json_types(value: object, source: str, budget: Budget, depth: int = 0) ->
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int | float):
+        if isinstance(value, int) and int(value) not in INT64:  # it may have thousands of digits
+            budget.spend(source, text=value.bit_length() // 3)
         return _number(value, source)
     if isinstance(value, date):
         return value.isoformat().replace("+00:00", "Z")
@@ -47,11 +49,12 @@ def _key(key: object, source: str, budget: Budget) -> str:
 
 
 def _text(text: str, source: str, budget: Budget) -> str:
-    budget.spend(source, text=len(text))
     try:
-        return str.encode(text).decode()
+        data = str.encode(text)
     except UnicodeError:
         raise UpkeepError(f"{source}: a value is not valid Unicode. Binary data must be in base64.") from None
+    budget.spend(source, text=len(data))
+    return data.decode()
 
 
 def _number(number: float, source: str) -> float:

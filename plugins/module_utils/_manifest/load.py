@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._errors import UpkeepError
+from . import hooks
 from .documents import Document
 from .files import read_files
 from .json_types import to_json_types
@@ -33,10 +34,14 @@ def load_manifests(
         written += _objects(src, _file_values(src, warnings), budget)
     if definition is not None:
         written += _objects("definition", _definition_values(definition, warnings), budget)
+    budget = Budget()  # what Templates become takes the place of what they were
     processed = process_templates(written, parameters or {}, budget, warnings)
-    documents = [item for document in processed for item in _flatten(*document)]
+    documents = [item for document in processed for item in _flatten(*document, budget)]
     for document in documents:
-        normalise(document, warnings, identity_only)
+        if is_left_out := hooks.is_never_applied(document.body):
+            metadata = document.body["metadata"]
+            metadata.setdefault("name", metadata.get("generateName"))
+        normalise(document, warnings, identity_only or is_left_out)
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [f"The manifests gave {len(warnings) - _MAX_WARNINGS} more warnings."]
     return documents, warnings
@@ -57,33 +62,36 @@ def _definition_values(definition: object, warnings: list[str]) -> Iterator[tupl
 
 
 def _objects(name: str, values: Iterable[tuple[str, object]], budget: Budget) -> list[Document]:
-    documents = [item for source, value in values for item in _flatten(source, to_json_types(value, source, budget))]
+    documents = [
+        item for source, value in values for item in _flatten(source, to_json_types(value, source, budget), budget)
+    ]
     if not documents:
         raise UpkeepError(f"{name} holds no objects.")
     return documents
 
 
-def _flatten(source: str, value: Any) -> Iterator[Document]:
+def _flatten(source: str, value: Any, budget: Budget) -> Iterator[Document]:
     if value in (None, {}):
         return
     if isinstance(value, list):
         for place, item in _numbered(source, value):
-            yield from _flatten(place, item)
+            yield from _flatten(place, item, budget)
         return
     if isinstance(value, str):
         raise UpkeepError(f"{source} is plain text, not an object with apiVersion and kind. A file's path goes in src.")
     check_shape(value, TYPED, source)
     if value["kind"] == "List" or (value["kind"].endswith("List") and "items" in value):
-        yield from _flatten(source, _list_items(value, source))
+        yield from _flatten(source, _list_items(value, source, budget), budget)
     else:
         yield Document(source, value)
 
 
-def _list_items(body: dict[str, Any], source: str) -> list[Any]:
+def _list_items(body: dict[str, Any], source: str, budget: Budget) -> list[Any]:
     check_shape(body, {"items": list}, f"{source}: {body['kind']}")
     # In the API's own lists, such as a DaemonSetList, the items do not repeat their type.
     kind = body["kind"].removesuffix("List")
     implied = {"apiVersion": body["apiVersion"], "kind": kind} if kind else {}
+    budget.spend(source, text=len(body.get("items", [])) * sum(map(len, implied.values())))
     return [{**implied, **item} if isinstance(item, dict) else item for item in body.get("items", [])]
 
 

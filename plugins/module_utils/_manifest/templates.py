@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from .._errors import UpkeepError
@@ -42,11 +44,15 @@ _GROUPED_VERSIONS = {kind: f"{group}.openshift.io/v1" for group, kinds in _LEGAC
 def process_templates(
     documents: list[Document], parameters: Mapping[str, object], budget: Budget, warnings: list[str]
 ) -> list[Document]:
-    """Replace each Template by its objects. Every Template takes those of the parameters that it declares."""
+    """Replace each Template by its objects. Every Template takes those of the parameters that it declares.
+
+    If there is a Template, `budget` is charged with all that is returned.
+    """
     templates = [document for document in documents if _is_template(document.body)]
     for template in templates:
         check_shape(template.body, _TEMPLATE, f"{template.source}: Template")
-    given = {str(name): _parameter_text(name, value, budget) for name, value in parameters.items()}
+    for_parameters = Budget()
+    given = {str(name): _parameter_text(name, value, for_parameters) for name, value in parameters.items()}
     _check_declared(given, templates)
     used: set[str] = set()
     processed = []
@@ -54,6 +60,8 @@ def process_templates(
         if _is_template(document.body):
             substitution = _Substitution(_values(document, given), document.source, budget, used)
             processed += _objects(document, substitution, warnings)
+        elif templates:
+            processed.append(Document(document.source, to_json_types(document.body, document.source, budget)))
         else:
             processed.append(document)
     if unused := sorted(given.keys() - used):
@@ -102,7 +110,7 @@ def _values(template: Document, given: dict[str, str]) -> dict[str, str]:
 
 
 def _objects(template: Document, substitution: _Substitution, warnings: list[str]) -> list[Document]:
-    labels = {substitution.text(k): substitution.text(v) for k, v in template.body.get("labels", {}).items()}
+    labels = substitution.labels(template.body.get("labels", {}))
     objects = []
     for number, written in enumerate(template.body["objects"], 1):
         source = f"{template.source}, object {number}"
@@ -113,8 +121,8 @@ def _objects(template: Document, substitution: _Substitution, warnings: list[str
         body = substitution.apply(written)
         check_shape(body, {**TYPED, "metadata": {"labels": TEXTS}}, source)
         if labels:
-            substitution.budget.spend(source, 2 * len(labels))
-            body.setdefault("metadata", {}).setdefault("labels", {}).update(labels)
+            copied = to_json_types(labels, source, substitution.budget)
+            body.setdefault("metadata", {}).setdefault("labels", {}).update(copied)
         if body["apiVersion"] == "v1":
             body["apiVersion"] = _GROUPED_VERSIONS.get(body["kind"], "v1")
         objects.append(Document(source, body))
@@ -122,40 +130,64 @@ def _objects(template: Document, substitution: _Substitution, warnings: list[str
 
 
 class _Substitution:
-    """Fills in references to declared parameters. Others stay, since they may be a shell's."""
+    """Fills in references to declared parameters. Others stay, since they may be a shell's.
+
+    All that it returns is charged to the budget, and long text before it is put together.
+    """
 
     def __init__(self, values: dict[str, str], source: str, budget: Budget, used: set[str]) -> None:
         self.budget = budget
         self._values = values
         self._source = source
         self._used = used
+        self._references = Budget()  # millions of references to empty text would take long
+        self._parsed: dict[str, Any] = {}
 
     def apply(self, value: Any, depth: int = 0) -> Any:
+        if isinstance(value, dict | list):
+            self.budget.spend(self._source, 1)
         if isinstance(value, dict):
-            pairs = ((self.text(key), self.apply(item, depth + 1)) for key, item in value.items())
+            pairs = ((self._key(key, self.budget), self.apply(item, depth + 1)) for key, item in value.items())
             return {key: item for key, item in pairs if item is not None}
         if isinstance(value, list):
             return [self.apply(item, depth + 1) for item in value]
-        if not isinstance(value, str):
-            return value
-        whole = _JSON_REFERENCE.fullmatch(value)
-        return self._json(self._value(whole), depth) if whole else self.text(value)
+        if isinstance(value, str):
+            whole = _JSON_REFERENCE.fullmatch(value)
+            value = self._json(whole) if whole else self._text(value)
+        return to_json_types(value, self._source, self.budget, depth)
 
-    def text(self, text: str) -> str:
-        whole = _JSON_REFERENCE.fullmatch(text)
-        return self._value(whole) if whole else _TEXT_REFERENCE.sub(self._value, text)
+    def labels(self, labels: dict[str, str]) -> dict[str, str]:
+        """Not charged, since they count once for each object that gets them."""
+        left = copy.copy(self.budget)
+        return {self._key(name, left): self._key(value, left) for name, value in labels.items()}
+
+    def _key(self, key: str, budget: Budget) -> str:
+        return str(to_json_types(self._text(key), self._source, budget))
+
+    def _text(self, text: str) -> str:
+        if whole := _JSON_REFERENCE.fullmatch(text):
+            return self._value(whole)
+        if "${" not in text:
+            return text
+        left = copy.copy(self.budget)
+
+        def within_budget(reference: re.Match[str]) -> str:
+            value = self._value(reference)
+            self._references.spend(self._source, 1)
+            left.spend(self._source, text=len(value))
+            return value
+
+        return _TEXT_REFERENCE.sub(within_budget, text)
 
     def _value(self, reference: re.Match[str]) -> str:
-        value = self._values.get(reference[1], reference[0])
         self._used.add(reference[1])
-        self.budget.spend(self._source, 1, len(value))
-        return value
+        return self._values.get(reference[1], reference[0])
 
-    def _json(self, text: str, depth: int) -> Any:
+    def _json(self, reference: re.Match[str]) -> Any:
         """A value that is not JSON stays text."""
-        Budget().spend(self._source, sum(map(text.count, ",[{")))
-        try:
-            data = json.loads(text, parse_constant=int)  # int() refuses NaN and Infinity, which are not JSON.
-        except (ValueError, RecursionError):
-            return text
-        return to_json_types(data, self._source, self.budget, depth)
+        if reference[1] not in self._parsed:
+            text = self._parsed[reference[1]] = self._value(reference)
+            Budget().spend(self._source, sum(map(text.count, ",[{")))
+            with suppress(ValueError, RecursionError):  # int() refuses NaN and Infinity, which are not JSON.
+                self._parsed[reference[1]] = json.loads(text, parse_constant=int)
+        return self._parsed[reference[1]]

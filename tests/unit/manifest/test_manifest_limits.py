@@ -26,8 +26,12 @@ def aliases(first, copies, levels):
 
 
 def parameter_bomb():
-    objects = [core("Thing", spec="${A}" * 10_000)]
-    return json.dumps(core("Template", parameters=[{"name": "A", "value": "x" * 2**20}], objects=objects))
+    return template("x" * 2**20, "${A}" * 10_000)
+
+
+def template(value, spec, copies=1, **fields):
+    objects = [core("Thing", spec=spec)] * copies
+    return json.dumps(core("Template", parameters=[{"name": "A", "value": value}], objects=objects, **fields))
 
 
 PAST_A_LIMIT = {
@@ -36,6 +40,12 @@ PAST_A_LIMIT = {
     "aliases under a repeated key": (lambda: aliases("x", 10, 12) + aliases("x", 10, 12), VALUES),
     "merge bomb": (lambda: f"a: &a {dict.fromkeys(range(5000), 1)}\nb:\n" + "- <<: *a\n" * 50_000, VALUES),
     "parameter bomb": (parameter_bomb, TEXT),
+    "a Template's labels": (lambda: template("x" * 2**20, "", 40, labels={"a": "${A}"}), TEXT),
+    "a parameter of wide characters": (lambda: template("\N{SNOWMAN}" * 2**18, "${A}" * 50), TEXT),
+    "a parameter of many digits": (lambda: template("9" * 4000, ["${{A}}"] * 10_000), TEXT),
+    "a parameter of many values": (lambda: template(json.dumps([1] * 5000), ["${{A}}"] * 5000), VALUES),
+    "a deep parameter": (lambda: template("[" * 99 + "]" * 99, [["${{A}}"]]), DEPTH),
+    "a list's implied type": (lambda: json.dumps(core("A" * 2**20 + "List", items=[{}] * 40)), TEXT),
     "many values": (lambda: "[" + "[]," * 8_000_000 + "1]", VALUES),
     "deep aliases": (lambda: aliases("x", 1, 2000), DEPTH),
     "deep yaml": (lambda: "- " * 1_000_000, DEPTH),
@@ -53,6 +63,10 @@ def test_refused_under_a_memory_cap(tmp_path, case):
     said = subprocess.check_output([sys.executable, "-c", CAPPED, json.dumps(sys.path), path], text=True, timeout=120)
     assert said.startswith(str(path))
     assert message in said
+
+
+def test_a_template_counts_as_what_it_becomes():
+    assert len(load_one(template("x" * 20 * 2**20, "${A}"))["spec"]) == 20 * 2**20
 
 
 def test_nesting_at_the_limit_is_accepted():
