@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from . import merge, ownership
+from . import dependencies, merge, ownership, placeholders, rejections
 from .client import ApiError, Client
-from .objects import LAST_APPLIED, Json, Ref, annotation, content, dig, merge_patch
+from .field_sets import describe
+from .objects import LAST_APPLIED, Json, Ref, annotation, content, differences, dig, merge_patch
+from .takeover import Takeover, predicted_without_server
 
-_CONFLICT_TRIES = 10
+_CATCH_UP_SECONDS = 15.0
+_CATCH_UP_PAUSE = 0.25
+_MAY_NOT = re.compile(r"User .* cannot |attempt(ing)? to grant")
 
 
 def comparable(obj: Json) -> Json:
@@ -26,80 +33,119 @@ def differs(before: Json | None, after: Json) -> bool:
 
 
 class Applier:
-    """`read_only` lets a user who may not write, and so may not dry-run, have a prediction made locally."""
+    """Objects come in the order in which they are written, because one may be judged by those before it.
+
+    `read_only` is check mode. It lets a user who may not write, and so may not dry-run, have a prediction made locally.
+    """
 
     def __init__(self, client: Client, warn: Callable[[str], None], *, read_only: bool = False) -> None:
         self._client, self._warn = client, warn
         self._read_only = read_only
+        self._takeover = Takeover(client, warn)
         self._server_side = True
+        self._unwritten: dict[Ref, Json] = {}  # dependencies that the task is going to change
+        self._written: list[tuple[float, Json]] = []  # those that it has changed, and when
 
     def predict(self, desired: Json, live: Json | None) -> Json:
         """The object as `apply` would leave it. Raises if the server would refuse it."""
-        if live and self._is_settled(desired, live):
-            return live
-        if self._server_side:
-            try:
-                return self._dry_run(desired, live)
-            except ApiError as error:
-                if _lacks_server_side_apply(error):
-                    self._server_side = False
-                elif not self._cannot_dry_run(error, live):
-                    raise
-        if live is None:
-            return desired
-        if merge.is_settled(desired, live):
-            return live
-        predicted: Json = merge_patch(live, merge.patch_for(desired, live))
-        return predicted
+        with _explaining(desired, live):
+            after = self._predict(desired, live)
+        self._unwritten.pop(Ref.of(desired), None)
+        if dependencies.matters(live, after) and differs(live, after):
+            self._unwritten[Ref.of(desired)] = after
+        return after
 
     def apply(self, desired: Json, live: Json | None) -> Json:
+        with _explaining(desired, live):
+            written = self._apply_once_admitted(desired, live)
+        self._unwritten.pop(Ref.of(desired), None)
+        if dependencies.matters(live, written):
+            self._written.append((time.monotonic(), written))
+        return written
+
+    def _predict(self, desired: Json, live: Json | None) -> Json:
+        sent = placeholders.left_out(desired, live) if live else desired
+        if live:
+            self._warn_of_what_stays(desired, sent, live)
+            if _is_settled(desired, sent, live):
+                self._takeover.warn_of_leftovers(sent, live)
+                return live
+        if crd := dependencies.definition(desired, self._unwritten.values()):
+            self._not_judged(f"{Ref.of(desired)} until this task has written {crd}")
+        elif self._server_side:
+            try:
+                return self._takeover.predict(sent, live) if live else self._client.apply(sent, dry_run=True)
+            except ApiError as error:
+                self._excuse(error, desired, live)
+        return _predicted_locally(desired, sent, live)
+
+    def _warn_of_what_stays(self, desired: Json, sent: Json, live: Json) -> None:
+        self._takeover.warn_of_claims(sent, live)
+        for path, manager in placeholders.find(desired, live) if sent is not desired else ():
+            if manager:
+                self._warn(
+                    f"{Ref.of(live)} keeps {describe(path)}, which is empty in the manifest, because the field manager "
+                    f"{manager} has filled it. If that is no controller, empty it with `kubectl edit`."
+                )
+
+    def _excuse(self, error: ApiError, desired: Json, live: Json | None) -> None:
+        """Raises unless the dry run failed for a cause that the write will not meet."""
+        ref = Ref.of(desired)
+        if _lacks_server_side_apply(error):
+            self._server_side = False
+            self._not_judged("the objects, because it has no dry run")
+        elif error.status == 403 and self._read_only and _MAY_NOT.search(error.detail):
+            self._not_judged("the objects that this user may not write")
+        elif _webhook_has_side_effects(error):
+            self._not_judged(f"{ref}, because an admission webhook does not support dry runs")
+        elif live is None and error.status == 404 and error.detail.startswith("namespaces "):
+            self._not_judged(f"the objects in Namespace {ref.namespace} until it exists")
+        elif dependency := dependencies.blamed(desired, error.detail, self._unwritten.values()):
+            self._not_judged(f"{ref} until this task has written {dependency}. For now it says: {error.detail}")
+        elif not dependencies.blamed(desired, error.detail, self._just_written()):
+            raise error
+
+    def _not_judged(self, what: str) -> None:
+        if self._read_only:
+            self._warn(f"Check mode: the API server could not judge {what.rstrip('.')}.")
+
+    def _just_written(self) -> list[Json]:
+        return [obj for when, obj in self._written if time.monotonic() - when < _CATCH_UP_SECONDS]
+
+    def _apply_once_admitted(self, desired: Json, live: Json | None) -> Json:
+        """The server judges by caches, which take a moment to show a dependency that was just written."""
+        while True:
+            recent = self._just_written()
+            crd = dependencies.definition(desired, recent)
+            try:
+                # Under a version that is new, the object could not be read before.
+                written = self._apply(desired, self._client.get(Ref.of(desired)) if crd else live)
+                if not (crd and not self._server_side and _was_pruned(desired, written)):
+                    return written
+            except ApiError as error:
+                is_schemas = crd and error.status in (400, 404, 405, 422, 500)
+                if not (is_schemas or dependencies.blamed(desired, error.detail, recent)):
+                    raise
+            time.sleep(_CATCH_UP_PAUSE)
+
+    def _apply(self, desired: Json, live: Json | None) -> Json:
         if self._server_side:
             try:
-                if live and ownership.may_inherit(live):
-                    self._take_over(desired, live)
-                return self._client.apply(desired)
+                return self._apply_on_server(placeholders.left_out(desired, live) if live else desired, live)
             except ApiError as error:
                 if not _lacks_server_side_apply(error):
                     raise
                 self._server_side = False
         return self._merge(desired)
 
-    def _is_settled(self, desired: Json, live: Json) -> bool:
-        if dig(live, "metadata", "managedFields"):
-            return ownership.is_settled(desired, live)
-        return annotation(live, LAST_APPLIED) is not None and merge.is_settled(desired, live)
-
-    def _cannot_dry_run(self, error: ApiError, live: Json | None) -> bool:
-        made_by_this_task = live is None and error.status == 404  # its namespace or CRD, or a binding's role
-        return made_by_this_task or (error.status == 403 and self._read_only) or _webhook_has_side_effects(error)
-
-    def _dry_run(self, desired: Json, live: Json | None) -> Json:
-        for _ in range(_CONFLICT_TRIES):
-            applied = self._client.apply(desired, dry_run=True)
-            pruned = ownership.without_inherited(applied) if live else applied
-            if pruned == applied:
-                break
-            try:
-                return self._client.replace(pruned, dry_run=True)  # puts back what is a default
-            except ApiError as error:
-                if error.status != 409:
-                    raise
-        return pruned
-
-    def _take_over(self, desired: Json, live: Json) -> None:
-        """Before the apply, not after it, so that a pod template changes once."""
-        for tries_left in reversed(range(_CONFLICT_TRIES)):
-            try:
-                applied = self._client.apply(desired, dry_run=True)
-                version = applied["metadata"]["resourceVersion"]
-                metadata = {"resourceVersion": version, "managedFields": ownership.taken_over(applied, live)}
-                self._client.patch(Ref.of(desired), {"metadata": metadata})
-                return
-            except ApiError as error:
-                if _webhook_has_side_effects(error):
-                    return
-                if error.status != 409 or not tries_left:
-                    raise
+    def _apply_on_server(self, desired: Json, live: Json | None) -> Json:
+        try:
+            if live:
+                self._takeover.prepare(desired, live)
+        except ApiError as error:
+            if not _webhook_has_side_effects(error):
+                raise
+        return self._client.apply(desired)
 
     def _merge(self, desired: Json) -> Json:
         ref = Ref.of(desired)
@@ -112,6 +158,38 @@ class Applier:
         if normalisation != annotation(result, merge.NORMALISED):
             result = self._client.patch(ref, {"metadata": {"annotations": {merge.NORMALISED: normalisation}}})
         return result
+
+
+@contextmanager
+def _explaining(desired: Json, live: Json | None) -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if plain := rejections.explained(error.detail, desired, live):
+            raise ApiError(error.status, plain, f"apply {Ref.of(desired)}") from None
+        raise
+
+
+def _is_settled(desired: Json, sent: Json, live: Json) -> bool:
+    if dig(live, "metadata", "managedFields"):
+        return ownership.is_settled(sent, live)
+    return annotation(live, LAST_APPLIED) is not None and merge.is_settled(desired, live)
+
+
+def _predicted_locally(desired: Json, sent: Json, live: Json | None) -> Json:
+    if live is None:
+        return desired
+    if dig(live, "metadata", "managedFields"):
+        return predicted_without_server(sent, live)
+    if merge.is_settled(desired, live):
+        return live
+    predicted: Json = merge_patch(live, merge.patch_for(desired, live))
+    return predicted
+
+
+def _was_pruned(desired: Json, written: Json) -> bool:
+    """Without server-side apply, a field that the schema lacks is dropped in silence."""
+    return any(each.wanted and each.found is None for each in differences(desired, written))
 
 
 def _lacks_server_side_apply(error: ApiError) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from ansible.module_utils.basic import missing_required_lib
 
 from .._errors import UpkeepError
+from . import placeholders
 from .objects import LAST_APPLIED, Difference, Json, annotation, differences, dig, merge_patch
 
 # Such a server has no dry run either. This annotation remembers how it rewrote or dropped what it was sent.
@@ -25,7 +26,8 @@ def is_settled(desired: Json, live: Json) -> bool:
 
 
 def normalisation(desired: Json, live: Json) -> str | None:
-    unmet = [difference for difference in differences(desired, live) if not _equivalent(difference)]
+    desired = placeholders.filled_in(desired, live)
+    unmet = [difference for difference in differences(desired, live) if not is_equivalent(difference)]
     unmet.sort(key=lambda difference: str(difference.path))
     return "1:" + hashlib.sha256(json.dumps(unmet, sort_keys=True).encode()).hexdigest()[:32] if unmet else None
 
@@ -34,9 +36,8 @@ def recorded(desired: Json) -> Json:
     """With the annotation that the next merge starts from, less the data's values: they may be huge or secret."""
     record = dict(desired)
     if desired["kind"] in ("ConfigMap", "Secret"):
-        record.update(
-            {field: dict.fromkeys(desired[field], "") for field in ("data", "binaryData") if field in desired}
-        )
+        for field in desired.keys() & {"data", "binaryData"}:
+            record[field] = {key: "" if value else placeholders.LEFT_EMPTY for key, value in desired[field].items()}
     text = json.dumps(record, sort_keys=True, separators=(",", ":"))
     result: Json = merge_patch(desired, {"metadata": {"annotations": {LAST_APPLIED: text}}})
     return result
@@ -48,7 +49,7 @@ def patch_for(desired: Json, live: Json) -> Json:
     except ImportError as error:
         raise UpkeepError(missing_required_lib("openshift", reason="for a server without server-side apply")) from error
     # Empty maps, so that dropping the last label of ours does not take everyone else's.
-    wanted = merge_patch({"metadata": {"labels": {}}}, recorded(desired))
+    wanted = merge_patch({"metadata": {"labels": {}}}, placeholders.filled_in(recorded(desired), live))
     patch: Json = _mend_lists(merge(_last_applied(live), wanted, live), wanted)
     if surplus := _surplus_node_labels(desired, live):
         selector = patch
@@ -65,7 +66,7 @@ def _surplus_node_labels(desired: Json, live: Json) -> set[str]:
 
 
 def _mend_lists(patch: Any, wanted: Any, field: str = "") -> Any:
-    """The library loses 53/UDP beside 53/TCP, and empty items. Such lists are replaced whole."""
+    """The library loses 53/UDP beside 53/TCP, other repeated keys, and empty items. Such lists are replaced whole."""
     if isinstance(patch, dict) and isinstance(wanted, dict):
         return {key: _mend_lists(value, wanted.get(key), key) for key, value in patch.items()}
     if not (isinstance(patch, list) and isinstance(wanted, list)):
@@ -73,7 +74,7 @@ def _mend_lists(patch: Any, wanted: Any, field: str = "") -> Any:
     if field in ("containers", "initContainers"):
         by_name = {container["name"]: container for container in wanted}
         return [_mend_lists(container, by_name.get(container["name"])) for container in patch]
-    return wanted if field == "ports" or not all(wanted) else patch
+    return wanted if field == "ports" or not all(wanted) or len(patch) < len(wanted) else patch
 
 
 def _last_applied(live: Json) -> Json:
@@ -92,7 +93,7 @@ def _lacking(wanted: Json, found: Json) -> set[tuple[str | int, ...]]:
     return paths
 
 
-def _equivalent(difference: Difference) -> bool:
+def is_equivalent(difference: Difference) -> bool:
     path, wanted, found = difference
     if found is None:
         return not wanted

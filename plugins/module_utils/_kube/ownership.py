@@ -1,61 +1,119 @@
-"""Who owns which field under server-side apply, read from `managedFields`. Pure functions."""
+"""Which fields go when a manifest is applied on the server's side, read from `managedFields`. Pure functions."""
 
 from __future__ import annotations
 
 import copy
-import json
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from .objects import FIELD_MANAGER, LAST_APPLIED, Json, annotation, differences, dig
+from . import field_sets as fields
+from . import managers
+from .defaults import is_default
+from .field_sets import NOTHING, Path, entries, find, first_missing, is_ours, members, path_to, with_parents
+from .objects import Json, differences, dig
 
-Path = tuple[str, ...]
+_POD_SPEC = ("spec", "template", "spec")
 
-# Managers whose fields all came from a manifest, so that a field which the manifest drops must go.
-_MANIFEST_MANAGERS = {
-    (FIELD_MANAGER, "Update"),
-    ("kubectl", "Apply"),
-    ("kubectl-client-side-apply", "Update"),
-    ("kubectl-create", "Update"),
-    ("kubectl-replace", "Update"),
-}
-# These also hold hand edits and the cluster's own fields. Only what was last applied came from a manifest.
-_MIXED_MANAGERS = ("before-first-apply", "kubectl")
-_LAST_APPLIED_PATH = ("f:metadata", "f:annotations", f"f:{LAST_APPLIED}")
-_NOTHING = object()
+
+class Inheritance(NamedTuple):
+    """What our apply takes over beyond the fields on record, so that it can remove them."""
+
+    paths: frozenset[Path] = frozenset()
+    predecessors: frozenset[str] = frozenset()
+
+
+_ON_RECORD = Inheritance()
+
+
+def inheritance(desired: Json, live: Json, *, from_predecessors: bool) -> Inheritance:
+    """Always what we applied and now drop. With `from_predecessors`, also what only an earlier deploy tool wrote."""
+    predecessors = [entry for entry in entries(live) if managers.is_predecessor(entry, desired, live)]
+    theirs = {path for entry in predecessors if from_predecessors for path in managers.declared(entry, live)}
+    ours = fields.applied_by_us(live)
+    recorded = {path for entry in entries(live) for path in managers.on_record(entry, live)}
+    everyones = {path for entry in entries(live) for path in members(entry)}
+    missing = {path: first_missing(desired, path) for path in with_parents(everyones)}
+    roots = {missing[path] for path in ours | theirs | recorded}
+    dropped = {root for root in roots if root and not is_default(root, desired, live)}
+
+    paths = {path for path in theirs if missing[path] is None or missing[path] in dropped}
+    paths |= {path for path in with_parents(ours) if missing[path] in dropped}
+    # A probe's defaults would keep the probe.
+    paths |= {path for path in everyones if missing[path] in dropped and is_default(path, desired, live)}
+    paths |= _companions(dropped, desired, live)
+    return Inheritance(frozenset(paths), frozenset(map(managers.name_of, predecessors)))
+
+
+def is_first_contact(live: Json) -> bool:
+    return not fields.applied_by_us(live)
 
 
 def is_settled(desired: Json, live: Json) -> bool:
     """True if applying is sure to change nothing. False means: ask the server."""
-    entries = _entries(live)
-    if not entries or any(differences(desired, live)):
+    if not entries(live) or any(differences(desired, live)):
         return False
-    for entry in entries:
-        ours = _members(entry) if _is_ours(entry) else _inherited(entry, live)
-        if any(_find(desired, path) is _NOTHING for path in ours):
-            return False
-        # A leaf may be a map that is replaced whole, such as a nodeSelector.
-        leaves = (path for path, is_leaf in _walk(entry["fieldsV1"]) if is_leaf)
-        if any(_find(desired, path) not in (_NOTHING, _find(live, path)) for path in leaves):
-            return False
-    return True
+    if any(find(desired, path) is NOTHING for path in fields.applied_by_us(live)):
+        return False
+    # A leaf may be a map that is replaced whole, such as a nodeSelector.
+    leaves = {path for entry in entries(live) for path in fields.leaves(entry)}
+    if any(find(desired, path) not in (NOTHING, find(live, path)) for path in leaves):
+        return False
+    if all(map(is_ours, entries(live))):
+        return True
+    return not leftovers(desired, live, inheritance(desired, live, from_predecessors=is_first_contact(live)))
 
 
-def may_inherit(live: Json) -> bool:
-    entries = _entries(live)
-    return not entries or any(_inherited(entry, live) for entry in entries)
+def leftovers(desired: Json, live: Json, inherited: Inheritance) -> list[Path]:
+    """The fields that go only once they are taken over."""
+    kept = {path for entry in entries(live, subresources=True) for path in _kept(entry, live, inherited)}
+    kept -= fields.applied_by_us(live)
+    going = with_parents(_taken(live, inherited)) - with_parents(kept)
+    going = {path for path in going if find(desired, path) is NOTHING and find(live, path) is not NOTHING}
+    return [path for path in fields.outermost(going) if not is_default(path, desired, live)]
 
 
-def without_inherited(applied: Json) -> Json:
+def claimed_by_others(desired: Json, live: Json) -> dict[str, list[Path]]:
+    """The dropped fields that stay, by the manager that keeps them."""
+    others = [entry for entry in entries(live) if not is_ours(entry)]
+    inherited = inheritance(desired, live, from_predecessors=False) if others else _ON_RECORD
+    claims = {}
+    for entry in others:
+        if not _gives_way(entry, inherited):
+            kept = _kept(entry, live, inherited)
+            if not (entry.get("operation") == "Apply" and managers.wrote_manifest(entry, desired, live)):
+                kept &= fields.applied_by_us(live)
+            kept = {path for path in kept if find(desired, path) is NOTHING and not is_default(path, desired, live)}
+            if kept:
+                claims[managers.name_of(entry)] = fields.outermost(kept)
+    return claims
+
+
+def changes_anyway(desired: Json, live: Json, applied: Json) -> bool:
+    """Whether the pods would restart, or the object's content change, even with a predecessor's fields left in it."""
+    dropped = leftovers(desired, live, inheritance(desired, live, from_predecessors=False))
+    if dig(live, *_POD_SPEC):
+        return dig(live, *_POD_SPEC) != dig(applied, *_POD_SPEC) or any(
+            path[:3] == path_to(*_POD_SPEC) for path in dropped
+        )
+    content = (live.keys() | applied.keys()) - {"metadata", "status"}
+    return any(live.get(name) != applied.get(name) for name in content) or any(
+        path[0] != "f:metadata" for path in dropped
+    )
+
+
+def may_inherit(live: Json, inherited: Inheritance) -> bool:
+    """Whether `managedFields` must change before an apply."""
+    owned = with_parents(path for entry in entries(live) for path in members(entry))
+    yields = any(_yielded(entry, live, inherited) for entry in entries(live))
+    return not entries(live) or yields or bool(inherited.paths - owned)
+
+
+def without_inherited(applied: Json, inherited: Inheritance = _ON_RECORD) -> Json:
     """An applied object, less the fields that an earlier manifest set and that nobody else wants."""
-    entries = _entries(applied)
-    inherited = {path for entry in entries for path in _inherited(entry, applied)}
-    wanted = {path for entry in entries for path in _members(entry) - _inherited(entry, applied)}
-    wanted |= {path[:length] for path in wanted for length in range(len(path))}
+    wanted = {path for entry in entries(applied, subresources=True) for path in _kept(entry, applied, inherited)}
     pruned = copy.deepcopy(applied)
-    for path in sorted(inherited - wanted, key=len):
-        parent, value = _find(pruned, path[:-1]), _find(pruned, path)
-        if value is _NOTHING:
+    for path in fields.outermost(with_parents(_taken(applied, inherited)) - with_parents(wanted) - {("f:metadata",)}):
+        parent, value = find(pruned, path[:-1]), find(pruned, path)
+        if value is NOTHING:
             continue
         if isinstance(parent, dict):
             del parent[path[-1][2:]]
@@ -64,76 +122,45 @@ def without_inherited(applied: Json) -> Json:
     return pruned
 
 
-def taken_over(applied: Json, live: Json) -> list[Json]:
+def taken_over(applied: Json, live: Json, inherited: Inheritance = _ON_RECORD) -> list[Json]:
     """The `managedFields` in which our apply owns all that it inherits, and still all that it is about to drop."""
-    entries = applied["metadata"]["managedFields"]
-    inherited = {path for entry in _entries(applied) for path in _inherited(entry, applied)}
-    inherited |= {path for entry in _entries(live) if _is_ours(entry) for path in _members(entry)}
+    ours = fields.applied_by_us(applied) | fields.applied_by_us(live) | _taken(applied, inherited)
     result = []
-    for entry in entries:
+    for entry in applied["metadata"].get("managedFields") or ():
         if "fieldsV1" not in entry or entry.get("subresource"):
             result.append(entry)
-        elif (
-            members := _members(entry) | inherited if _is_ours(entry) else _members(entry) - _inherited(entry, applied)
-        ):
-            result.append({**entry, "fieldsV1": _tree(members)})
-    return result
+        elif paths := ours if is_ours(entry) else _kept(entry, applied, inherited):
+            result.append({**entry, "fieldsV1": fields.tree(paths)})
+    return result if any(map(is_ours, result)) or not ours else [*result, fields.our_entry(applied, ours)]
 
 
-def _entries(obj: Json) -> list[Json]:
-    entries = dig(obj, "metadata", "managedFields") or ()
-    return [entry for entry in entries if "fieldsV1" in entry and not entry.get("subresource")]
+def _taken(obj: Json, inherited: Inheritance) -> set[Path]:
+    return {path for entry in entries(obj) for path in _yielded(entry, obj, inherited)} | inherited.paths
 
 
-def _is_ours(entry: Json) -> bool:
-    return (entry.get("manager"), entry.get("operation")) == (FIELD_MANAGER, "Apply")
+def _kept(entry: Json, obj: Json, inherited: Inheritance) -> set[Path]:
+    return members(entry) - _yielded(entry, obj, inherited)
 
 
-def _inherited(entry: Json, obj: Json) -> set[Path]:
-    members = _members(entry)
-    if (entry.get("manager"), entry.get("operation")) in _MANIFEST_MANAGERS:
-        return members
-    if not _is_ours(entry) and (entry.get("manager") in _MIXED_MANAGERS or _LAST_APPLIED_PATH in members):
-        last_applied = json.loads(annotation(obj, LAST_APPLIED) or "{}")
-        return {path for path in members if path == _LAST_APPLIED_PATH or _find(last_applied, path) is not _NOTHING}
-    return set()
+def _yielded(entry: Json, obj: Json, inherited: Inheritance) -> set[Path]:
+    if is_ours(entry) or entry.get("subresource"):
+        return set()
+    shared = members(entry) & inherited.paths if _gives_way(entry, inherited) else set()
+    return managers.on_record(entry, obj) | (shared - managers.helm_marks(entry, obj))
 
 
-def _members(entry: Json) -> set[Path]:
-    return {path for path, _is_leaf in _walk(entry["fieldsV1"])}
+def _gives_way(entry: Json, inherited: Inheritance) -> bool:
+    """An apply is a standing claim, and a controller would write again. Any other update is just history."""
+    is_history = entry.get("operation") == "Update" and not managers.is_controller(entry)
+    return is_history or managers.name_of(entry) in inherited.predecessors
 
 
-def _walk(tree: Json, path: Path = ()) -> Iterator[tuple[Path, bool]]:
-    for step, below in tree.items():
-        if step == ".":
-            yield path, False
-        elif below:
-            yield from _walk(below, (*path, step))
-        else:
-            yield (*path, step), True
-
-
-def _tree(members: set[Path]) -> Json:
-    tree: Json = {}
-    for path in sorted(members, key=len, reverse=True):
-        node = tree
-        for step in path:
-            node = node.setdefault(step, {})
-        if node:
-            node["."] = {}
-    return tree
-
-
-def _find(value: Any, path: Path) -> Any:
-    """Follows steps of the forms f:<field>, k:<keys of a list item> and v:<a list item>."""
-    for step in path:
-        form, name = step[0], step[2:]
-        if form == "f" and isinstance(value, dict):
-            value = value.get(name, _NOTHING)
-        elif form in "kv" and isinstance(value, list):
-            key = json.loads(name)
-            matches = (item for item in value if item == key or (form == "k" and not any(differences(key, item))))
-            value = next(matches, _NOTHING)
-        else:
-            return _NOTHING
-    return value
+def _companions(dropped: set[Path], desired: Json, live: Json) -> set[Path]:
+    """What the server added for a field's sake, and would restore it from or hold against its new value."""
+    paths = {(*path[:-1], "f:serviceAccount") for path in dropped if path[-2:] == path_to("spec", "serviceAccountName")}
+    for name, without in (("strategy", "Recreate"), ("updateStrategy", "OnDelete")):
+        if live["kind"] in ("Deployment", "StatefulSet") and dig(desired, "spec", name, "type") == without:
+            rolling = path_to("spec", name, "rollingUpdate")
+            below: Any = dig(live, "spec", name, "rollingUpdate") or ()
+            paths |= {rolling, *((*rolling, f"f:{field}") for field in below)}
+    return {path for path in paths if find(desired, path) is NOTHING and find(live, path) is not NOTHING}
