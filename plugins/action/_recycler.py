@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from ..module_utils._errors import UpkeepError
+from ..module_utils._kube.client import Client
 from ..module_utils._text import first_few
 from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._components.recycler import diff, masters
+from ..plugin_utils._components.recycler.admission import Admission
 from ..plugin_utils._components.recycler.change import Change
 from ..plugin_utils._components.recycler.controller import ControllerManager
-from ..plugin_utils._components.recycler.plan import Master, Plan, plan, wanted_state
+from ..plugin_utils._components.recycler.plan import Master, Plan, plan, templates, wanted_state
 from ..plugin_utils._components.recycler.reader import LAYOUTS, read_master
 from ..plugin_utils._components.recycler.stored_config import CONFIG_MAP, StoredConfig
 from ..plugin_utils._host.files import HostFiles
@@ -19,7 +21,7 @@ from ..plugin_utils._host.files import HostFiles
 
 class ActionModule(ClusterAction):
     argument_spec = {  # noqa: RUF012
-        "step": {"type": "str", "required": True, "choices": ["inspect", "file", "activate", "persist"]},
+        "step": {"type": "str", "required": True, "choices": ["inspect", "admission", "file", "activate", "persist"]},
         "platform": {"type": "str", "required": True},
         "node": {"type": "str", "required": True},
         "state": {"type": "str"},
@@ -45,8 +47,9 @@ class ActionModule(ClusterAction):
             raise UpkeepError(
                 "Under this play's strategy the masters would restart together. Use linear, or serial: 1."
             )
+        steps = {"admission": self._admission, "file": self._file, "activate": self._activate, "persist": self._persist}
         try:
-            result = {"file": self._file, "activate": self._activate, "persist": self._persist}[params["step"]]()
+            result = steps[params["step"]]()
         except UpkeepError as error:
             error.fields.setdefault("changed", self._host.changed)
             raise
@@ -64,12 +67,23 @@ class ActionModule(ClusterAction):
             master = self._read_master(stored)
             faults = [*master.faults(master.config).values(), *master.faults(master.cluster).values()]
             if self._state:
-                self._plan(master)
+                self._warn_of_admission(master)
                 return {"problems": [], "mends": [f"{fault}. This run repairs it." for fault in faults]}
         except UpkeepError as error:
             return {"problems": [error.message], "mends": []}
         fix = "Put a valid pod template there, or set recycler_state to present or absent."
         return {"problems": [f"{fault}. {fix}" for fault in faults], "mends": []}
+
+    def _admission(self) -> dict[str, Any]:
+        self._warn_of_admission(self._read_master(self._stored()))
+        return {"diff": []}
+
+    def _warn_of_admission(self, master: Master) -> None:
+        wanted = self._plan(master)
+        if self._state == "present":
+            admission = Admission(lambda auth: Client(self.params | auth, self.task_environment()), self._openshift)
+            for warning in admission.warnings(templates(master, wanted)):
+                self.warn(warning)
 
     def _file(self) -> dict[str, Any]:
         master = self._read_master(self._stored())

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
 import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from ansible import template
@@ -62,7 +67,7 @@ class ActionModule(ControllerAction):
         for doubt in found.doubts:
             self.warn(f"{source}: {doubt}.")
         edited = config and config.edited(dest, point=self.params["volume_plugins"])
-        before = host.read(dest, errors="replace")
+        before = host.read(dest, errors="surrogateescape")
         attributes = {name: self.params[name] for name in ("mode", *ATTRIBUTES) if self.params[name] is not None}
         if before is None:
             host.make_folder_for(dest)
@@ -71,6 +76,7 @@ class ActionModule(ControllerAction):
         if edited and edited != config:
             host.write(edited.file.name, edited.file.text)
         return {
+            "msg": "Whether the cluster admits the pod was not checked: this module has no API access. The role has.",
             "restart_required": edited != config or before is None or review(before, dest).pod != found.pod,
             "diff": diff.of_text(dest, before, text) + diff.of_config(config, edited),
         }
@@ -80,7 +86,7 @@ class ActionModule(ControllerAction):
         ours = [plugin for plugin, path in flags.items() if config and dest in (path, config.host_path(path))]
         dropped = [plugin for plugin in ours if plugin in self.params["volume_plugins"]]
         edited = config and config.edited(dest, drop=dropped)
-        before = host.read(dest, errors="replace")
+        before = host.read(dest, errors="surrogateescape")
         if edited and edited != config:
             host.write(edited.file.name, edited.file.text)
         changes = diff.of_config(config, edited)
@@ -116,9 +122,21 @@ class ActionModule(ControllerAction):
         # Only trusted text is templated from ansible-core 2.19; before, JSON output would be made a dict.
         trust = getattr(template, "trust_as_template", None)
         call = "{{ lookup('ansible.builtin.template', __src" + ("" if trust else ", convert_data=false") + ") }}"
-        templar = self._templar.copy_with_new_env(available_variables={**task_vars, "__src": src})
         try:
-            text = templar.template(trust(call)) if trust else templar.template(call, convert_data=False)
-        except AnsibleError as error:
+            with self._in_utf8(src) as path:
+                templar = self._templar.copy_with_new_env(available_variables={**task_vars, "__src": path})
+                text = templar.template(trust(call)) if trust else templar.template(call, convert_data=False)
+        except (AnsibleError, OSError) as error:
             raise UpkeepError(f"Cannot render {src}: {error}") from None
         return str(to_json_types(text or "", src, Budget()))
+
+    @contextmanager
+    def _in_utf8(self, src: str) -> Iterator[str]:
+        """The controller manager takes UTF-16, which Windows PowerShell writes, and Ansible's templating does not."""
+        data = Path(self._find_needle("templates", src)).read_bytes()
+        if not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+            yield src
+            return
+        with NamedTemporaryFile() as copy:
+            Path(copy.name).write_bytes(data.decode("utf-16", errors="replace").encode())
+            yield copy.name

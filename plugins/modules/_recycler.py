@@ -11,7 +11,7 @@ version_added: 1.0.0
 author: The upkeep.cluster contributors (@upkeep)
 extends_documentation_fragment: [upkeep.cluster._auth]
 options:
-  step: {description: What to do., type: str, required: true, choices: [inspect, file, activate, persist]}
+  step: {description: What to do., type: str, required: true, choices: [inspect, admission, file, activate, persist]}
   platform: {description: The master's platform., type: str, required: true}
   node: {description: The name of the master's Node., type: str, required: true}
   state: {description: The value of C(recycler_state)., type: str}

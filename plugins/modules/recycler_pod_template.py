@@ -10,6 +10,7 @@ description:
     together with the controller manager's flags that name it.
   - Before it writes, it rejects a pod on which the controller manager would exit, a pod that would empty nothing,
     and a O(dest) that the controller manager could not see or a kubelet would run.
+  - It has no API access, so it cannot tell whether Pod Security or an SCC admits the pod. The role checks that.
   - Writes are atomic, the file before the flags. Only the recycler's own lines of O(controller_config) change.
   - It restarts nothing itself, though a kubelet restarts a static pod whose manifest has changed.
     The role C(upkeep.cluster.recycler) also restarts, waits, and goes back after a failure.

@@ -8,6 +8,13 @@
       ansible.builtin.import_role:
         name: upkeep.cluster.cluster_facts
 
+    - name: Ask whether the cluster admits the recycler pod
+      upkeep.cluster._recycler:
+        step: admission
+      module_defaults:
+        group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
+        upkeep.cluster._recycler: "{{ __recycler_options }}"
+
     - name: Put the template on every master first
       ansible.builtin.import_tasks: file.yml
 

@@ -52,4 +52,7 @@ def is_builtin(pod: Any, openshift: bool) -> bool:
         image = pod["spec"]["containers"][0]["image"]
     except (KeyError, IndexError, TypeError):
         return False
-    return isinstance(image, str) and [pod] == parse(render(openshift, image=image), "the built-in pod")
+    (builtin,) = parse(render(openshift), "the built-in pod")
+    builtin["spec"]["containers"][0]["image"] = image
+    # Compared as JSON, because to Python false is 0.
+    return isinstance(image, str) and json.dumps(pod, sort_keys=True) == json.dumps(builtin, sort_keys=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .configs import VOLUME, ControllerConfig, flag_name
+from .pod_file import readable
 
 Diff = list[dict[str, str]]
 
@@ -10,7 +11,7 @@ Diff = list[dict[str, str]]
 def of_text(name: str, before: str | None, after: str | None) -> Diff:
     if before == after:
         return []
-    return [{"before_header": name, "after_header": name, "before": before or "", "after": after or ""}]
+    return [{"before_header": name, "after_header": name, "before": readable(before or ""), "after": after or ""}]
 
 
 def of_config(before: ControllerConfig | None, after: ControllerConfig | None) -> Diff:

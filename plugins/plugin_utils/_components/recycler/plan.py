@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.objects import Json
 from ..._host.yaml_parse import parse
 from .builtin import is_builtin, render
 from .configs import PLUGINS, ControllerConfig, MasterConfig, flag_name
@@ -92,6 +93,13 @@ def plan(master: Master, present: bool, image: str | None) -> Plan:
     require_usable(wanted, "the built-in pod")
     current = found is not None and [found.pod] == parse(wanted, "the built-in pod")
     return Plan(config, cluster, write=None if current else wanted, set_aside=set_aside, kept=kept)
+
+
+def templates(master: Master, wanted: Plan) -> dict[str, Json]:
+    """The template that each volume plugin will have, an admin's own included."""
+    files = {**master.files, **({master.dest: wanted.write} if wanted.write else {})}
+    paths = {plugin: wanted.config.host_path(path) or path for plugin, path in wanted.config.flags().items()}
+    return {plugin: review(files[path] or "", path).pod for plugin, path in paths.items()}
 
 
 def _pointed(master: Master, config: ControllerConfig) -> ControllerConfig:

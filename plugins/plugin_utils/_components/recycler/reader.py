@@ -35,11 +35,13 @@ def read_master(host: HostFiles, layout: Layout, cluster: ControllerConfig | Non
         config = replace(config, more_mounts=tuple(mounts))
     named = {one.host_path(path) for one in (config, cluster) if one for path in one.flags().values()}
     files = {path: _read_named(host, path) for path in named if path and path != layout.dest}
-    return Master(layout.dest, config, cluster, {**files, layout.dest: host.read(layout.dest, errors="replace")})
+    return Master(
+        layout.dest, config, cluster, {**files, layout.dest: host.read(layout.dest, errors="surrogateescape")}
+    )
 
 
 def _read_named(host: HostFiles, path: str) -> str | None:
     try:
-        return host.read(path, errors="replace")
+        return host.read(path, errors="surrogateescape")
     except IsAFolder:  # what a container runtime makes of a missing file that a pod mounts
         return None

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
-QUANTITY = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?")
-TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+from .pod_file import JsonObject
+
+QUANTITY = re.compile(r"(?=.)[+-]?\d*\.?\d*([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?", re.ASCII)
+TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:\d\d)", re.ASCII)
 # The models call quantities strings, integers of any width int, and both ports and free-form data object.
 EXACT_TYPES = {
     "limits": "Dict[str, quantity]",
@@ -15,9 +18,9 @@ EXACT_TYPES = {
     "overhead": "Dict[str, quantity]",
     "sizeLimit": "quantity",
     "divisor": "quantity",
-    "port": "port",
     **dict.fromkeys(("activeDeadlineSeconds", "terminationGracePeriodSeconds", "tolerationSeconds"), "int64"),
     **dict.fromkeys(("runAsUser", "runAsGroup", "fsGroup", "expirationSeconds", "generation"), "int64"),
+    **dict.fromkeys(("observedGeneration", "deletionGracePeriodSeconds"), "int64"),
     "supplementalGroups": "List[int64]",
 }
 EXPECTED = {
@@ -29,6 +32,10 @@ EXPECTED = {
     "quantity": "a quantity such as 100m or 64Mi",
     "datetime": "a time such as 2020-01-31T12:00:00Z",
 }
+
+
+def pairs(mapping: dict[str, Any]) -> Iterable[tuple[str, Any]]:
+    return mapping.pairs if isinstance(mapping, JsonObject) else mapping.items()
 
 
 def undecodable(value: Any, kind: str = "V1Pod", where: str = "") -> Iterator[str]:
@@ -46,7 +53,7 @@ def undecodable(value: Any, kind: str = "V1Pod", where: str = "") -> Iterator[st
     elif not isinstance(value, dict):
         yield f"{where} must be a mapping"
     else:
-        for key, item in value.items():
+        for key, item in pairs(value):
             yield from undecodable(item, _field_type(kind, key), f"{where}.{key}".lstrip("."))
 
 
@@ -58,17 +65,27 @@ def _field_type(kind: str, key: str) -> str:
     model = getattr(client, kind)
     for attribute, name in model.attribute_map.items():
         if name == key:
-            return EXACT_TYPES.get(key) or str(model.openapi_types[attribute])
+            declared = str(model.openapi_types[attribute])
+            return "port" if (key, declared) == ("port", "object") else EXACT_TYPES.get(key, declared)
     return "object"  # the controller ignores fields that it does not know
 
 
 def _fits(value: Any, kind: str) -> bool:
     if isinstance(value, bool) or kind == "bool":
         return isinstance(value, bool) and kind == "bool"
+    if kind == "datetime":
+        return isinstance(value, str) and _is_time(value)
     if isinstance(value, str):
-        pattern = {"quantity": QUANTITY, "datetime": TIME}.get(kind)
-        return bool(pattern.fullmatch(value.strip())) if pattern else kind in ("str", "port")
-    if not isinstance(value, int | float) or kind in ("str", "datetime"):
+        return bool(QUANTITY.fullmatch(value.strip(" "))) if kind == "quantity" else kind in ("str", "port")
+    if not isinstance(value, int | float) or kind == "str":
         return False
     limit = 2**63 if kind == "int64" else 2**31
-    return kind == "quantity" or (-limit <= value < limit and value == int(value))
+    return kind == "quantity" or (isinstance(value, int) and -limit <= value < limit)
+
+
+def _is_time(text: str) -> bool:
+    match = TIME.fullmatch(text)
+    try:
+        return bool(match and datetime.fromisoformat(match[1]))
+    except ValueError:
+        return False

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ....module_utils._errors import UpkeepError
-from ..._host.yaml_parse import parse
 from ..base.names import is_namespace_name
 from .builtin import is_builtin
-from .schema import undecodable
+from .pod_file import JsonObject, decode
+from .schema import pairs, undecodable
 
 IDLE_PROGRAMS = ("true", "sleep", "echo", "pause", "ls")
 
@@ -25,15 +25,16 @@ class Review(NamedTuple):
 
 def review(text: str, name: str) -> Review:
     try:
-        documents = parse(text, name)
+        pod, has_more = decode(text, name)
     except UpkeepError as error:
         return Review(None, [str(error).rstrip(".")], [], [])
-    pod: Any = documents[0] if documents else None
+    if pod is None and has_more:
+        return Review(None, ["its first document is empty, and no other is read. Remove the extra ---"], [], [])
     if fatal := _fatal(pod):
         return Review(pod, fatal, [], [])
     useless = [*_never_runs(pod), *_scrubs_nothing(pod["spec"])]
     doubts = [] if useless else list(_doubts(pod["spec"]))
-    if len(documents) > 1:
+    if has_more:
         doubts.append("only the first of its documents is used")
     return Review(pod, [], useless, doubts)
 
@@ -50,12 +51,21 @@ def require_usable(text: str, name: str) -> Review:
 def _fatal(pod: Any) -> list[str]:
     if pod is None:
         return ["it is empty"]
-    if not isinstance(pod, dict) or (pod.get("kind", "Pod"), pod.get("apiVersion", "v1")) != ("Pod", "v1"):
+    if not isinstance(pod, dict) or not _is_a_pod(pod):
         return ["it is not a Pod (apiVersion: v1, kind: Pod)"]
-    known_good = is_builtin(pod, openshift=True) or is_builtin(pod, openshift=False)
+    known_good = not isinstance(pod, JsonObject) and any(is_builtin(pod, openshift) for openshift in (True, False))
     if not known_good and (wrong := list(undecodable(pod))[:10]):
         return wrong
     return [] if (pod.get("spec") or {}).get("volumes") else ["it has no volume"]
+
+
+def _is_a_pod(pod: dict[str, Any]) -> bool:
+    """These two keys alone count in any case, and may be left out."""
+    for name, accepted in (("kind", ("", "Pod")), ("apiversion", ("", "v1", "/v1"))):
+        values = [value for key, value in pairs(pod) if key.lower() == name and value is not None]
+        if values and not (all(isinstance(value, str) for value in values) and values[-1] in accepted):
+            return False
+    return True
 
 
 def _never_runs(pod: dict[str, Any]) -> Iterator[str]:

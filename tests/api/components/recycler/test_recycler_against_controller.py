@@ -1,45 +1,63 @@
-"""A real controller manager is the judge of which templates stop it."""
+"""A real controller manager is the judge of which templates stop it.
+
+It reads hostPath's template and then NFS's, and exits on the first bad one. So one short run judges two files.
+"""
 
 import subprocess
+from itertools import cycle
 
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import render
-from support import paths, tools
-from support.control_plane import ControlPlane
+from support import tools
 from support.kubectl import wait_until
-from support.recycler import ACCEPTED, NFS, REJECTED
+from support.recycler import HOSTPATH, NFS
+from support.recycler.pod_files import ACCEPTED, ODD, REJECTED
 
-CASES = {
-    **{name: (text, False) for name, (text, _) in REJECTED.items()},
-    **{name: (text, True) for name, text in ACCEPTED.items()},
-    "built in": (render(False), True),
-    "built in, OpenShift": (render(True), True),
-}
+GOOD = {**ACCEPTED, **{name: text for name, (text, _) in ODD.items()}}
 
 
-@pytest.fixture(scope="module", params=[tools.LEGACY, paths.OLD])
-def server(request, tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("server"), request.param) as running:
-        yield running
+@pytest.fixture(params=["legacy_api_server", "api_server"])
+def start(request, tmp_path):
+    """Starts one on two templates, and returns it with its log."""
+    server, processes = request.getfixturevalue(request.param), []
 
+    def start(first, second):
+        # As a user without rights, it can change nothing on the shared server.
+        kubeconfig = server.write_kubeconfig("recycler", {"token": server.tokens["user"]})
+        flags = [f"--kubeconfig={kubeconfig}", "--controllers=persistentvolume-binder", "--leader-elect=false"]
+        flags += ["--secure-port=0", f"--flex-volume-plugin-dir={tmp_path / 'plugins'}"]
+        flags += ["--port=0"] if server.version == tools.LEGACY else []
+        for flag, name, text in ((HOSTPATH, "first.yaml", first), (NFS, "second.yaml", second)):
+            (tmp_path / name).write_bytes(text.encode(errors="surrogateescape"))
+            flags.append(f"--{flag}={tmp_path / name}")
+        with (tmp_path / "log").open("w") as log:
+            processes.append(subprocess.Popen([server.bin / "kube-controller-manager", *flags], stdout=log, stderr=log))
+        return processes[-1], lambda: (tmp_path / "log").read_text(errors="replace")
 
-@pytest.mark.parametrize(("text", "starts"), CASES.values(), ids=CASES)
-def test_the_controller_manager_agrees(server, tmp_path, text, starts):
-    template, log = tmp_path / "pod.yaml", tmp_path / "log"
-    template.write_bytes(text.encode())
-    flags = [f"--kubeconfig={server.kubeconfig}", f"--{NFS}={template}", "--controllers=persistentvolume-binder"]
-    flags += ["--leader-elect=false", "--secure-port=0", f"--flex-volume-plugin-dir={tmp_path}"]
-    flags += ["--port=0"] if server.version == tools.LEGACY else []
-    with log.open("w") as output:
-        process = subprocess.Popen([server.bin / "kube-controller-manager", *flags], stdout=output, stderr=output)
-    try:
-        wait_until(
-            lambda: process.poll() or "Starting persistent volume controller" in log.read_text(errors="replace"),
-            "a verdict",
-        )
-        assert (process.poll() is None) == starts, log.read_text(errors="replace")
-        assert starts or str(template) in log.read_text(errors="replace")
-    finally:
+    yield start
+    for process in processes:
         process.kill()
         process.wait()
+
+
+def stopped_by(process, log):
+    assert process.wait(120), log()
+    return [name for name in ("first", "second") if f"{name}.yaml" in log()]
+
+
+def test_the_method_judges_every_good_file(start):
+    assert len(GOOD) <= len(REJECTED)
+    assert stopped_by(*start("", "")) == ["first"]
+
+
+@pytest.mark.parametrize(("good", "bad"), list(zip(cycle(GOOD), REJECTED)))
+def test_the_controller_manager_agrees(start, good, bad):
+    process, log = start(GOOD[good], REJECTED[bad][0])
+    assert stopped_by(process, log) == ["second"], log()
+
+
+def test_it_starts_on_the_built_in_pods(start):
+    process, log = start(render(False), render(True))
+    wait_until(lambda: process.poll() or "Starting persistent volume controller" in log(), "a verdict")
+    assert process.poll() is None, log()

@@ -86,6 +86,15 @@ def test_own_pods(run, tmp_path):
     assert '["/bin/sh", "-c", "rm -rf /scrub/{a,b}"]' in (tmp_path / "command").read_text()
 
 
+def test_a_source_and_an_old_template_in_utf16(run, tmp_path):
+    source, dest = tmp_path / "pod.j2", tmp_path / "pod.yaml"
+    source.write_text(POD.replace("storage", "{{ team }}"), encoding="utf-16")
+    dest.write_text(POD, encoding="utf-16")
+    done = run({"dest": dest, "src": source}, arguments=["--diff"])
+    assert (outcomes(done), dest.read_text()) == ([(True, False)], POD)
+    assert "admits the pod was not checked" in done.last["msg"]
+
+
 def test_bad_input_is_refused_before_any_write(run, tmp_path):
     config = write(tmp_path / "master" / "master-config.yaml", MASTER_CONFIG)
     latin = tmp_path / "latin.yaml"

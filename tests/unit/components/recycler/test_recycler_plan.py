@@ -4,7 +4,12 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._errors import Upke
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import render
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs import PLUGINS, load_config
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.journal import Journal
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.plan import Master, plan, wanted_state
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.plan import (
+    Master,
+    plan,
+    templates,
+    wanted_state,
+)
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_edit import dump
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_parse import parse
 from support.recycler import KUBEADM, MASTER_CONFIG, NFS, POD, STATIC_POD
@@ -61,6 +66,13 @@ def test_an_admins_template_for_one_plugin():
 def test_a_broken_flag_is_pointed_at_ours_or_dropped(own):
     assert plan(master({"nfs": OWN}, own=own), True, None).config.flags() == BOTH
     assert plan(master({"nfs": OWN}, own=own), False, None).config.flags() == {}
+
+
+def test_each_plugin_is_judged_by_the_template_that_it_will_have():
+    mixed = master({"nfs": OWN}, own=POD)
+    found = templates(mixed, plan(mixed, True, None))
+    namespaces = {plugin: pod["metadata"]["namespace"] for plugin, pod in found.items()}
+    assert namespaces == {"nfs": "storage", "hostpath": "openshift-infra"}
 
 
 def test_a_broken_file_is_set_aside_before_it_is_replaced():

@@ -10,7 +10,8 @@ from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycle
 )
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.schema import undecodable
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.validation import review
-from support.recycler import ACCEPTED, POD, REJECTED
+from support.recycler import POD
+from support.recycler.pod_files import ACCEPTED, ODD, REJECTED
 
 
 @pytest.mark.parametrize(("text", "cause"), REJECTED.values(), ids=REJECTED)
@@ -22,6 +23,17 @@ def test_what_stops_the_controller(text, cause):
 def test_good_pods(text):
     found = review(text, "pod.yaml")
     assert (found.fatal, found.useless, found.doubts, list(undecodable(found.pod))) == ([], [], [], [])
+
+
+@pytest.mark.parametrize(("text", "remark"), ODD.values(), ids=ODD)
+def test_what_starts_the_controller_but_is_not_read_as_meant(text, remark):
+    found = review(text, "pod.yaml")
+    assert not found.fatal
+    assert remark in (found.useless + found.doubts)[0]
+
+
+def test_a_builtin_pod_with_false_for_zero_is_not_taken_on_trust():
+    assert "whole number" in review(render(False).replace("runAsUser: 0", "runAsUser: no"), "pod.yaml").fatal[0]
 
 
 @pytest.mark.parametrize(
