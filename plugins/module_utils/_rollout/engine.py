@@ -12,6 +12,7 @@ from .._manifest.documents import Document
 from .context import Context, StoppedError
 from .options import Options
 from .output import diff
+from .output.task_output import TaskOutput
 from .planning.resolve import resolve
 from .states.absent import absent
 from .states.present import present
@@ -26,7 +27,7 @@ def roll_out(
     check_mode: bool,
     show_diff: bool,
     warn: Callable[[str], None],
-    progress: Callable[[str], None] = lambda line: None,
+    progress: Callable[[str], None] | None = None,
     is_abandoned: Callable[[], bool] = lambda: False,
 ) -> Json:
     """Returns the task's result, or raises UpkeepError with the same fields."""
@@ -35,18 +36,30 @@ def roll_out(
         if is_abandoned():
             raise StoppedError("ansible-playbook has ended. The next run finishes or undoes this rollout.")
 
-    options, client, warnings = Options.parse(params), Client(params, environment), dict[str, None]()
-    context = Context(client, options, check_mode, lambda text: warnings.update({text: None}), progress, [guard])
+    options, client, output = Options.parse(params), Client(params, environment), TaskOutput(warn, progress)
+    introduced = False
+
+    def tell(line: str) -> None:
+        """Asking who we are costs a request, which a task that shows no progress does not make."""
+        nonlocal introduced
+        if progress and not introduced:
+            introduced = True
+            output.progress(f"Acting on {client.identity}")
+        output.progress(line)
+
+    context = Context(client, options, check_mode, output.warn, tell, [guard])
+    context.reader.secrets = output.secrets
     client.transport.on_warning = lambda text: context.warn(f"The API server warns: {text}")
     client.transport.patience = max(client.transport.patience, options.pace.wait_timeout)
-    try:
-        return _result(context, show_diff, {"rolled_back": _run(context, documents)})
-    except UpkeepError as error:
-        message = context.reader.secrets.fit_to_show(error.message)
-        raise UpkeepError(message, **_result(context, show_diff, {"rolled_back": False, **error.fields})) from None
-    finally:
-        for text in warnings:
-            warn(context.reader.secrets.fit_to_show(text))
+
+    def work() -> Json:
+        try:
+            return _result(context, show_diff, {"rolled_back": _run(context, documents)})
+        except UpkeepError as error:
+            error.fields = _result(context, show_diff, {"rolled_back": False, **error.fields})
+            raise
+
+    return output.result_of(work)
 
 
 def _run(context: Context, documents: Sequence[Document]) -> bool:
@@ -61,10 +74,6 @@ def _run(context: Context, documents: Sequence[Document]) -> bool:
 
 
 def _result(context: Context, show_diff: bool, fields: Json) -> Json:
-    for outcome in context.outcomes.values():
-        for row in outcome.rows:
-            if "reason" in row:
-                row["reason"] = context.reader.secrets.fit_to_show(row["reason"])
     result = {
         "changed": context.changed,
         "daemonsets": [outcome.result() for outcome in context.outcomes.values()],

@@ -92,6 +92,17 @@ def test_progress_is_silent_under_no_log(case):
     assert case.images() == on(FEW, V1)
 
 
+def test_the_first_progress_line_names_the_server_and_the_user(case):
+    case.install(*OLD)
+    proxy = case.proxy()
+    output = case.roll(NEW).output
+    assert output.count("Acting on") == 1
+    assert output.index(f"Acting on {proxy.url} as admin\n") < output.index(f"{case.namespace}/agent: ")
+    proxy.calls.clear()
+    assert "Acting on" not in case.repeat(NEW).output
+    assert not [call for call in proxy.calls if "selfsubjectreviews" in call.path]
+
+
 def test_a_failure_on_many_nodes_makes_a_short_message(case):
     case.install(settings(), agent(strategy={"maxUnavailable": "100%"}))
     result = case.fail(agent(MISSING_IMAGE, strategy={"maxUnavailable": "100%"}), rollback=False)

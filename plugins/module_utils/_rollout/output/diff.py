@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -40,4 +41,5 @@ def _entry(before: Json | None, after: Json | None) -> Json:
 
 
 def _text(obj: Json | None) -> str:
-    return yaml.dump(comparable(obj), Dumper=yaml.SafeDumper, allow_unicode=True) if obj else ""
+    """No line is folded, or a Secret's value in it would no longer be recognised."""
+    return yaml.dump(comparable(obj), Dumper=yaml.SafeDumper, allow_unicode=True, width=sys.maxsize) if obj else ""

@@ -1,18 +1,17 @@
-"""Keeps Secret values out of output."""
+"""Takes Secret values out of texts and objects. Pure."""
 
 from __future__ import annotations
 
 import base64
-import json
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..._kube.objects import Json, Ref
+from ..._kube.objects import Json, Ref, dig
 from ..workloads.fingerprint import is_secret
+from .search import Search
+from .secret_parts import parts_of
 
 HIDDEN = "********"
-_SHORTEST = 4  # hiding "1" or "no" would garble a message, and give the value away
 _LONGEST_LINE = 1000
 _SHOWN_OPTIONS = ("namespace", "name", "label_selectors", "src", "state", "strategy", "nodes", "batches", "context")
 
@@ -22,6 +21,7 @@ class Secrets:
 
     def __init__(self) -> None:
         self._encoded: set[str] = set()
+        self._search, self._sought = Search(), set[str]()
 
     def note(self, objects: Iterable[Json | None]) -> None:
         for obj in objects:
@@ -29,8 +29,14 @@ class Secrets:
                 self._encoded.update((obj.get("data") or {}).values())
 
     def struck_from(self, text: str) -> str:
-        found = [spelling for encoded in self._encoded for spelling in _spellings(encoded) if spelling in text]
-        return re.sub("|".join(map(re.escape, sorted(found, key=len, reverse=True))), HIDDEN, text) if found else text
+        for encoded in self._encoded - self._sought:  # only now, as most runs have nothing to say
+            self._search.add(parts_of(base64.b64decode(encoded or "")))
+            self._sought.add(encoded)
+        data, kept, done = text.encode(errors="replace"), [], 0
+        for start, end in self._search.spans(data):
+            kept.append(data[done:start])
+            done = end
+        return HIDDEN.encode().join([*kept, data[done:]]).decode(errors="replace")
 
     def fit_to_show(self, text: str) -> str:
         """Long lines are cut only afterwards, or the start of a value would no longer be recognised."""
@@ -38,21 +44,20 @@ class Secrets:
         return "\n".join(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..." for line in lines)
 
 
-def _spellings(encoded: str) -> set[str]:
-    value = base64.b64decode(encoded).decode(errors="replace").strip()
-    if len(value) < _SHORTEST:
-        return set()
-    lines = (line.strip() for line in value.splitlines())
-    return {encoded, value, json.dumps(value)[1:-1], *(line for line in lines if len(line) >= _SHORTEST)}
-
-
 def masked(obj: Json, before: Json | None = None) -> Json:
-    """For a diff: a Secret's keys, and whether each value differs from the one before."""
+    """For a diff: a Secret's keys, and whether each value differs from the one before.
+
+    Its annotations go the same way, as deploy tools keep a copy of the object there.
+    """
     if not is_secret(Ref.of(obj)):
         return obj
-    data, old = obj.get("data") or {}, (before or {}).get("data") or {}
-    changed = {key for key in data.keys() & old.keys() if data[key] != old[key]}
-    return {**obj, "data": {key: f"{HIDDEN} (changed)" if key in changed else HIDDEN for key in data}}
+    annotations = _masked_values(*(dig(each, "metadata", "annotations") or {} for each in (obj, before)))
+    data = _masked_values(*(dig(each, "data") or {} for each in (obj, before)))
+    return {**obj, "metadata": {**obj["metadata"], "annotations": annotations}, "data": data}
+
+
+def _masked_values(values: Json, old: Json) -> Json:
+    return {key: HIDDEN if old.get(key, value) == value else f"{HIDDEN} (changed)" for key, value in values.items()}
 
 
 def invocation(params: Mapping[str, Any]) -> Json:
