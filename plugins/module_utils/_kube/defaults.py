@@ -11,7 +11,9 @@ from typing import Any
 from .field_sets import NOTHING, Path, find
 from .objects import Json
 
-_CONTAINER = {
+_Values = dict[str, list[Any]]  # by field
+
+_CONTAINER: _Values = {
     "resources": [{}],
     "terminationMessagePath": ["/dev/termination-log"],
     "terminationMessagePolicy": ["File"],
@@ -20,7 +22,7 @@ _PROBE = {"timeoutSeconds": [1], "periodSeconds": [10], "successThreshold": [1],
 _FILES = {"defaultMode": [0o644]}
 _STRATEGY = {"type": ["RollingUpdate"]}
 # By the field that holds them.
-_DEFAULTS: dict[str, dict[str, list[Any]]] = {
+_DEFAULTS: dict[str, _Values] = {
     "": {
         "type": ["Opaque"],
         "reclaimPolicy": ["Delete"],
@@ -95,7 +97,7 @@ _DEFAULTS: dict[str, dict[str, list[Any]]] = {
         "timeoutSeconds": [10],
     },
 }
-_ROLLING_UPDATES = {
+_ROLLING_UPDATES: dict[str, _Values] = {
     "DaemonSet": {"maxSurge": [0], "maxUnavailable": [1]},
     "Deployment": {"maxSurge": ["25%"], "maxUnavailable": ["25%"]},
     "StatefulSet": {"partition": [0], "maxUnavailable": [1]},
