@@ -28,6 +28,7 @@ lint: venv ## Run ruff, mypy and ansible-lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-logo
 	eval "$$(.venv/bin/python -m support.paths)" && ANSIBLE_COLLECTIONS_PATH="$$COLLECTIONS" .venv/bin/ansible-lint
 
 test-ha: venv ## Upgrade a cluster with three control planes (needs root)
