@@ -1,4 +1,4 @@
-"""Repeated keys, immutable fields and Helm hooks."""
+"""Repeated keys, immutable fields, Helm hooks and Templates that grow too large."""
 
 import pytest
 
@@ -106,6 +106,12 @@ def test_an_immutable_field_is_named_and_no_value_is(either_case, subtests):
             message = direct.refuse(new)
             assert_names(message, old["kind"], "Keep the old value", *facts)
             assert not [value for value in ("an-argument", V2, "new-value", "{") if value in message]
+
+
+def test_a_template_that_grows_past_the_limit_writes_nothing(case):
+    objects = [settings(name=f"copy-{number}") for number in range(40)]
+    fields = {"parameters": [{"name": "A", "value": "x" * 2**10}], "labels": {"a": "${A}" * 2**10}, "objects": objects}
+    assert_names(case.refuse(manifest("template.openshift.io/v1", "Template", "big", **fields)), "too large", "32 MiB")
 
 
 def test_hooks_for_deletion_rollback_and_tests_are_never_applied(case, direct):
