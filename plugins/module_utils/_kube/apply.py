@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from . import dependencies, merge, ownership, placeholders, rejections
 from .client import ApiError, Client
 from .field_sets import describe
 from .objects import LAST_APPLIED, Json, Ref, annotation, content, differences, dig, merge_patch
-from .takeover import Takeover, predicted_without_server
+from .takeover import Takeover
 
 _CATCH_UP_SECONDS = 15.0
 _CATCH_UP_PAUSE = 0.25
@@ -45,17 +45,29 @@ class Applier:
         self._server_side = True
         self._unwritten: dict[Ref, Json] = {}  # dependencies that the task is going to change
         self._written: list[tuple[float, Json]] = []  # those that it has changed, and when
+        self._unchanged: dict[Ref, tuple[Json, Json]] = {}  # the manifest and the object
+
+    def expect(self, daemonsets: Iterable[Ref]) -> None:
+        """The task's DaemonSets, which tell whether it has run before."""
+        self._takeover.daemonsets = list(daemonsets)
 
     def predict(self, desired: Json, live: Json | None) -> Json:
         """The object as `apply` would leave it. Raises if the server would refuse it."""
         with _explaining(desired, live):
             after = self._predict(desired, live)
         self._unwritten.pop(Ref.of(desired), None)
-        if dependencies.matters(live, after) and differs(live, after):
+        self._unchanged.pop(Ref.of(desired), None)
+        if live and not differs(live, after):
+            self._unchanged[Ref.of(desired)] = (desired, live)
+        elif dependencies.matters(live, after):
             self._unwritten[Ref.of(desired)] = after
         return after
 
     def apply(self, desired: Json, live: Json | None) -> Json:
+        self._unchanged.pop(Ref.of(desired), None)
+        if Ref.of(desired) in self._takeover.daemonsets:
+            for ref in self._unchanged.keys() - self._takeover.daemonsets:
+                self._takeover.adopt(*self._unchanged.pop(ref))
         with _explaining(desired, live):
             written = self._apply_once_admitted(desired, live)
         self._unwritten.pop(Ref.of(desired), None)
@@ -77,7 +89,9 @@ class Applier:
                 return self._takeover.predict(sent, live) if live else self._client.apply(sent, dry_run=True)
             except ApiError as error:
                 self._excuse(error, desired, live)
-        return _predicted_locally(desired, sent, live)
+        if live and dig(live, "metadata", "managedFields"):
+            return self._takeover.predict_locally(sent, live)
+        return _merged_locally(desired, live) if live else desired
 
     def _warn_of_what_stays(self, desired: Json, sent: Json, live: Json) -> None:
         self._takeover.warn_of_claims(sent, live)
@@ -176,11 +190,7 @@ def _is_settled(desired: Json, sent: Json, live: Json) -> bool:
     return annotation(live, LAST_APPLIED) is not None and merge.is_settled(desired, live)
 
 
-def _predicted_locally(desired: Json, sent: Json, live: Json | None) -> Json:
-    if live is None:
-        return desired
-    if dig(live, "metadata", "managedFields"):
-        return predicted_without_server(sent, live)
+def _merged_locally(desired: Json, live: Json) -> Json:
     if merge.is_settled(desired, live):
         return live
     predicted: Json = merge_patch(live, merge.patch_for(desired, live))

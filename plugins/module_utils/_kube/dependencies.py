@@ -20,6 +20,7 @@ _REFUSALS = {
     "ResourceQuota": r"quota: {name}[,:]|status unknown for quota|insufficient quota to",
     "LimitRange": r"(minimum|maximum) \S+ usage per|limit to request ratio per|failed quota",
     "ServiceAccount": r"service account \S*{name}\b|service account \"{name}\"",
+    "Service": r"provided (port|IP) is already allocated",
     "PodSecurityPolicy": _POD_SECURITY,
     "SecurityContextConstraints": _POD_SECURITY,
     "ClusterRole": f"{_NOT_HELD}|{_POD_SECURITY}",
@@ -32,13 +33,13 @@ _REFUSALS = {
 
 
 def blamed(desired: Json, refusal: str, others: Iterable[Json]) -> Ref | None:
-    ref = Ref.of(desired)
+    ref, role = Ref.of(desired), missing_role(desired, refusal)
     for other in map(Ref.of, others):
         scope = other.name if other.kind in ("Namespace", "Project") else other.namespace
-        if scope in (None, ref.namespace) and missing_role(desired, refusal) == (other.kind, other.name):
-            return other
-        pattern = _REFUSALS.get(other.kind) if other != ref and scope in (None, ref.namespace) else None
-        if pattern and re.search(pattern.replace("{name}", re.escape(other.name)), refusal, re.IGNORECASE):
+        if other == ref or scope not in (None, ref.namespace):
+            continue
+        pattern = _REFUSALS.get(other.kind, "").replace("{name}", re.escape(other.name))
+        if role == (other.kind, other.name) or (pattern and re.search(pattern, refusal, re.IGNORECASE)):
             return other
     return None
 

@@ -26,6 +26,7 @@ _CLIENTS = re.compile(
 )
 _BY_HAND = re.compile(r"kubectl.*|oc|k9s|Mozilla|dashboard|node-fetch")
 _CONTROLLERS = re.compile(r"controller|operator|injector|cert-manager|^kube-|^openshift-|^(kubelet|k3s|manager)$")
+_GITOPS = re.compile(r"argocd.*|(kustomize|helm)-controller")
 
 _LAST_APPLIED = path_to("metadata", "annotations", LAST_APPLIED)
 _SELECTOR = path_to("spec", "selector")
@@ -64,6 +65,11 @@ def is_controller(entry: Json) -> bool:
     return bool(_CONTROLLERS.search(name_of(entry)))
 
 
+def fills_placeholders(entry: Json) -> bool:
+    """A GitOps agent is a controller, but what it writes is someone's manifest."""
+    return is_controller(entry) and not _GITOPS.fullmatch(name_of(entry))
+
+
 def edits_by_hand(entry: Json) -> bool:
     return bool(_BY_HAND.fullmatch(name_of(entry)))
 
@@ -96,8 +102,8 @@ def wrote_manifest(entry: Json, desired: Json, live: Json) -> bool:
     paths = members(entry)
     if dig(live, "spec", "template") and dig(live, "spec", "selector") and live["kind"] != "Job":
         return any(path[:2] == _SELECTOR for path in paths)  # it never changes, so no patch comes to own it
-    if applied_by_us(live):
-        return False
+    if applied_by_us(live):  # only the manager that began a ConfigMap's data can still be told
+        return live["kind"] == "ConfigMap" and bool(desired.get("data")) and path_to("data") in paths
     is_alone = len(entries(live)) == 1
     shares = any(find(desired, path) not in (NOTHING, "", [], {}) for path in leaves(entry))
     match entry.get("operation"), live["apiVersion"], live["kind"]:

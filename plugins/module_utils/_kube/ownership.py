@@ -19,13 +19,14 @@ class Inheritance(NamedTuple):
 
     paths: frozenset[Path] = frozenset()
     predecessors: frozenset[str] = frozenset()
+    from_predecessors: bool = False
 
 
 _ON_RECORD = Inheritance()
 
 
 def inheritance(desired: Json, live: Json, *, from_predecessors: bool) -> Inheritance:
-    """Always what we applied and now drop. With `from_predecessors`, also what only an earlier deploy tool wrote."""
+    """What we applied and now drop. What an earlier deploy tool wrote counts only with `from_predecessors`."""
     predecessors = [entry for entry in entries(live) if managers.is_predecessor(entry, desired, live)]
     theirs = {path for entry in predecessors if from_predecessors for path in managers.declared(entry, live)}
     ours = fields.applied_by_us(live)
@@ -34,13 +35,15 @@ def inheritance(desired: Json, live: Json, *, from_predecessors: bool) -> Inheri
     missing = {path: first_missing(desired, path) for path in with_parents(everyones)}
     roots = {missing[path] for path in ours | theirs | recorded}
     dropped = {root for root in roots if root and not is_default(root, desired, live)}
+    if not from_predecessors:
+        dropped -= with_parents(path for entry in predecessors for path in members(entry))
 
     paths = {path for path in theirs if missing[path] is None or missing[path] in dropped}
     paths |= {path for path in with_parents(ours) if missing[path] in dropped}
     # A probe's defaults would keep the probe.
     paths |= {path for path in everyones if missing[path] in dropped and is_default(path, desired, live)}
     paths |= _companions(dropped, desired, live)
-    return Inheritance(frozenset(paths), frozenset(map(managers.name_of, predecessors)))
+    return Inheritance(frozenset(paths), frozenset(map(managers.name_of, predecessors)), from_predecessors)
 
 
 def is_first_contact(live: Json) -> bool:
@@ -64,8 +67,8 @@ def is_settled(desired: Json, live: Json) -> bool:
 
 def leftovers(desired: Json, live: Json, inherited: Inheritance) -> list[Path]:
     """The fields that go only once they are taken over."""
-    kept = {path for entry in entries(live, subresources=True) for path in _kept(entry, live, inherited)}
-    kept -= fields.applied_by_us(live)
+    others = (entry for entry in entries(live, subresources=True) if not is_ours(entry))
+    kept = {path for entry in others for path in _kept(entry, live, inherited)}
     going = with_parents(_taken(live, inherited)) - with_parents(kept)
     going = {path for path in going if find(desired, path) is NOTHING and find(live, path) is not NOTHING}
     return [path for path in fields.outermost(going) if not is_default(path, desired, live)]
@@ -77,7 +80,7 @@ def claimed_by_others(desired: Json, live: Json) -> dict[str, list[Path]]:
     inherited = inheritance(desired, live, from_predecessors=False) if others else _ON_RECORD
     claims = {}
     for entry in others:
-        if not _gives_way(entry, inherited):
+        if not (_gives_way(entry, inherited) or managers.name_of(entry) in inherited.predecessors):
             kept = _kept(entry, live, inherited)
             if not (entry.get("operation") == "Apply" and managers.wrote_manifest(entry, desired, live)):
                 kept &= fields.applied_by_us(live)
@@ -151,8 +154,9 @@ def _yielded(entry: Json, obj: Json, inherited: Inheritance) -> set[Path]:
 
 def _gives_way(entry: Json, inherited: Inheritance) -> bool:
     """An apply is a standing claim, and a controller would write again. Any other update is just history."""
-    is_history = entry.get("operation") == "Update" and not managers.is_controller(entry)
-    return is_history or managers.name_of(entry) in inherited.predecessors
+    if managers.name_of(entry) in inherited.predecessors:
+        return inherited.from_predecessors
+    return entry.get("operation") == "Update" and not managers.is_controller(entry)
 
 
 def _companions(dropped: set[Path], desired: Json, live: Json) -> set[Path]:

@@ -13,7 +13,8 @@ from .objects import LAST_APPLIED, Json, annotation
 
 # Our last-applied annotation holds "" for each value of a ConfigMap or Secret, and this for one that was empty.
 LEFT_EMPTY = "left empty"
-_EMPTY: tuple[Any, ...] = ("", [])
+_EMPTY: tuple[Any, ...] = ("", [], {})
+_BLANK_BUNDLE = ("caBundle", "Cg==")  # a line feed, which Kubebuilder's manifests hold
 
 
 class Placeholder(NamedTuple):
@@ -25,6 +26,8 @@ def find(desired: Json, live: Json) -> list[Placeholder]:
     """Those that someone else has filled. A value that the user's own manifest set is really emptied."""
     found = []
     for path in _empty_values(desired, live, ()):
+        if fields.find(desired, path) == {} and not any(path in fields.leaves(each) for each in fields.entries(live)):
+            continue  # it takes nothing from others, unless it is replaced whole, as a selector is
         if _is_always_filled(path, desired):
             found.append(Placeholder(path, None))
         elif fields.entries(live):
@@ -53,10 +56,10 @@ def filled_in(desired: Json, live: Json) -> Json:
 
 
 def _empty_values(wanted: Any, found: Any, path: Path) -> Iterator[Path]:
-    """Where the manifest has "" or [], and the object has more. An empty mapping takes nothing from others."""
+    """Where the manifest has an empty value, and the object has more."""
     if isinstance(wanted, dict) and isinstance(found, dict):
         for name, value in wanted.items():
-            if value in _EMPTY and found.get(name):
+            if (value in _EMPTY or (name, value) == _BLANK_BUNDLE) and found.get(name) and found[name] != value:
                 yield (*path, f"f:{name}")
             else:
                 yield from _empty_values(value, found.get(name), (*path, f"f:{name}"))
@@ -91,7 +94,7 @@ def _by_owner(path: Path, desired: Json, live: Json) -> list[Placeholder]:
         return [Placeholder(path, None)] if _is_usual(path, live) else []
     if any(_is_authors(path, entry, desired, live) for entry in owners):
         return []
-    if all(map(managers.is_controller, owners)):
+    if all(map(managers.fills_placeholders, owners)):
         return [Placeholder(path, None)]
     made_it = any(managers.wrote_manifest(entry, desired, live) for entry in owners)
     if _is_usual(path, live):  # a controller may have made the object too, and what is erased here is lost
@@ -120,4 +123,4 @@ def _is_filled_by_record(path: Path, live: Json) -> bool:
     if live["kind"] in ("ConfigMap", "Secret") and path[0] in ("f:data", "f:binaryData") and not is_kubectls:
         return bool(recorded == LEFT_EMPTY)
     # In a pod template, a hand edit is likelier than a controller.
-    return recorded in _EMPTY and "f:template" not in path
+    return recorded in (*_EMPTY, _BLANK_BUNDLE[1]) and "f:template" not in path

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from .._text import first_few
 from . import local_apply, ownership, rejections
 from .client import ApiError, Client
 from .defaults import is_built_in
-from .field_sets import Path, describe
+from .field_sets import NOTHING, Path, describe, find
 from .objects import Json, Ref
 from .ownership import Inheritance
 
@@ -26,9 +27,26 @@ class _Rehearsal(NamedTuple):
 class Takeover:
     def __init__(self, client: Client, warn: Callable[[str], None]) -> None:
         self._client, self._warn = client, warn
+        self.daemonsets: list[Ref] = []
 
     def predict(self, desired: Json, live: Json) -> Json:
         return self._until_no_conflict(live, lambda fresh: self._rehearse(desired, fresh).result)
+
+    def predict_locally(self, desired: Json, live: Json) -> Json:
+        applied = local_apply.applied(desired, live)
+        inherited = ownership.inheritance(desired, live, from_predecessors=not self._defers(desired, live, applied))
+        return local_apply.with_defaults_of(live, ownership.without_inherited(applied, inherited))
+
+    def adopt(self, desired: Json, live: Json) -> None:
+        """Records the manifest's fields as ours on an object that needs no change, so that a later drop is known."""
+        inherited = ownership.inheritance(desired, live, from_predecessors=True)
+        if ownership.is_first_contact(live) and inherited.predecessors and not _predecessors_leftovers(desired, live):
+            declared = frozenset(path for path in inherited.paths if find(desired, path) is not NOTHING)
+            try:
+                self._rewrite_owners(_Rehearsal(live, live, inherited._replace(paths=declared), live))
+            except ApiError as error:
+                if not 400 <= error.status < 500:  # the task asked for no write here, so none may be refused
+                    raise
 
     def prepare(self, desired: Json, live: Json) -> None:
         """Before the apply, not after it, so that a pod template changes once."""
@@ -43,15 +61,24 @@ class Takeover:
             )
 
     def warn_of_leftovers(self, desired: Json, live: Json) -> None:
-        """For an object that we have applied before: removing these now would restart pods for no new cause."""
-        if ownership.is_first_contact(live) or not is_built_in(live):
-            return
-        if paths := _predecessors_leftovers(desired, live):
+        if is_built_in(live) and (paths := _predecessors_leftovers(desired, live)):
             tools = ownership.inheritance(desired, live, from_predecessors=False).predecessors
             self._warn(
                 f"{Ref.of(live)} still has {_listed(paths)}, which {first_few(tools)} wrote and the manifest does not "
-                "have. It goes with the next change of the pod spec or the data. To keep it, add it to the manifest."
+                "have. It goes with the next change of the pod spec or the data. Remove it now with `kubectl edit`, "
+                "or keep it by adding it to the manifest."
             )
+
+    def _defers(self, desired: Json, live: Json, applied: Json) -> bool:
+        """An earlier run may have left a predecessor's fields. Removing only those would restart pods unasked."""
+        if not _predecessors_leftovers(desired, live) or ownership.changes_anyway(desired, live, applied):
+            return False
+        return not ownership.is_first_contact(live) or self._has_run_before
+
+    @cached_property
+    def _has_run_before(self) -> bool:
+        found = map(self._client.get, self.daemonsets)
+        return bool(self.daemonsets) and all(each and not ownership.is_first_contact(each) for each in found)
 
     def _until_no_conflict(self, live: Json, attempt: Callable[[Json], Json]) -> Json:
         for _ in range(_CONFLICT_TRIES - 1):
@@ -81,7 +108,7 @@ class Takeover:
             return _Rehearsal(live, applied, inherited, result)
 
         leftovers = _predecessors_leftovers(desired, live)
-        if leftovers and not (ownership.is_first_contact(live) or ownership.changes_anyway(desired, live, applied)):
+        if self._defers(desired, live, applied):
             self.warn_of_leftovers(desired, live)
             return inheriting(own)
         try:
@@ -104,13 +131,6 @@ class Takeover:
         owners = ownership.taken_over(applied, live, inherited)
         metadata = {"resourceVersion": applied["metadata"]["resourceVersion"], "managedFields": owners}
         return self._client.patch(Ref.of(live), {"metadata": metadata})
-
-
-def predicted_without_server(desired: Json, live: Json) -> Json:
-    applied = local_apply.applied(desired, live)
-    takes_all = ownership.is_first_contact(live) or ownership.changes_anyway(desired, live, applied)
-    pruned = ownership.without_inherited(applied, ownership.inheritance(desired, live, from_predecessors=takes_all))
-    return local_apply.with_defaults_of(live, pruned)
 
 
 def _predecessors_leftovers(desired: Json, live: Json) -> list[Path]:

@@ -79,6 +79,16 @@ def test_a_quota_is_raised(direct):
     assert_judged_later(direct, "ResourceQuota", second, quota("2"))
 
 
+def test_a_node_port_moves_to_another_service(direct):
+    def service(name, **port):
+        return manifest("v1", "Service", name, spec={"type": "NodePort", "ports": [{"port": 80, **port}]})
+
+    direct.roll(service("a", nodePort=30001))
+    assert_names(direct.refuse(service("b", nodePort=30001)), "already allocated")
+    direct.roll(service("a", nodePort=30002), service("b", nodePort=30001))
+    assert direct.get(service("b"))["spec"]["ports"][0]["nodePort"] == 30001
+
+
 def test_a_limit_range_is_widened(direct):
     def limits(cpu):
         return manifest("v1", "LimitRange", "small", spec={"limits": [{"type": "Container", "max": {"cpu": cpu}}]})

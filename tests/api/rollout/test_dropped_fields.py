@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.api_proxy import Reply, status_object
 from support.rollout.case import assert_names
 from support.rollout.direct import Direct
 from support.rollout.fleet import FEW, few
@@ -116,15 +117,35 @@ def test_an_unchanged_task_only_reads(case, direct, tool):
     assert [call for call in proxy.calls if call.method != "GET"] == []
 
 
-@pytest.mark.parametrize("maker", [PYTHON, "helm", "a-tool-of-our-own"])
-def test_a_field_shared_with_the_maker_goes_when_it_is_dropped(direct, maker):
-    """As version 0.1.0 left a DaemonSet that it took over."""
+def test_a_user_need_not_be_allowed_to_write_an_unchanged_object(case, direct):
+    make(direct, "Helm 3", settings(), idle())
+    proxy, forbidden = case.proxy(), Reply(403, status_object(403, "Forbidden", "no"))
+    proxy.before = lambda call: forbidden if call.method == "PATCH" and call.path.endswith("/settings") else None
+    direct.roll(settings(), idle(V2))
+    assert case.image() == V2
+    assert [call for call in proxy.writes if call.path.endswith("/settings")]
+
+
+def test_a_field_shared_with_an_unknown_maker_goes_when_it_is_dropped(direct):
     direct.create("someone", settings())
-    direct.create(maker, idle(**EXTRAS))
-    direct.apply("upkeep.cluster", idle(**EXTRAS))
+    direct.create("a-tool-of-our-own", idle(**EXTRAS))
     direct.roll(idle(**EXTRAS))
     assert templates_so_far(direct) == 1
     direct.roll(idle())
+    assert (container(direct)["env"], "livenessProbe" in container(direct)) == ([KEEP], False)
+    assert templates_so_far(direct) == 2
+
+
+@pytest.mark.parametrize("tool", ["kubernetes.core", "Helm 3", "Helm 4"])
+def test_a_drop_that_an_earlier_version_may_have_missed_waits_for_the_next_restart(direct, tool):
+    """Version 0.1.0 shared the maker's fields, and wrote nothing when the manifest dropped one."""
+    old = idle(pod={"serviceAccountName": "agent"}, **EXTRAS)
+    make(direct, tool, settings(), old)
+    direct.apply("upkeep.cluster", old)
+    for _ in range(2):
+        assert_names(direct.roll(idle())["warnings"], r"env\[name=OLD\]", TOOLS[tool][1])
+        assert templates_so_far(direct) == 1
+    direct.roll(idle(V2))
     assert (container(direct)["env"], "livenessProbe" in container(direct)) == ([KEEP], False)
     assert templates_so_far(direct) == 2
 
@@ -139,6 +160,38 @@ def test_a_field_left_by_an_earlier_version_waits_for_the_next_restart(direct):
     assert templates_so_far(direct) == before
     assert PYTHON not in direct.roll(idle(V2))["warnings"]
     assert (container(direct)["env"], templates_so_far(direct)) == ([KEEP], before + 1)
+
+
+def test_an_object_that_an_earlier_version_found_settled_keeps_its_leftovers_until_it_changes(direct):
+    def release(mode="one", image=V1, **container):
+        deployment = {**idle(image, **container), "kind": "Deployment"}
+        deployment["spec"]["replicas"] = 0
+        return [settings(mode), deployment]
+
+    def left():
+        env = direct.get(release()[1])["spec"]["template"]["spec"]["containers"][0]["env"]
+        return "OLD" in direct.get(settings())["data"], OLD in env
+
+    make(direct, "kubernetes.core", settings(OLD="1"), release(**EXTRAS)[1])
+    direct.apply("upkeep.cluster", idle())  # version 0.1.0 wrote only this
+    direct.roll(idle())
+    for check_mode in (True, False):
+        result = direct.roll(*release(), idle(), check_mode=check_mode)
+        assert_names(result["warnings"], "data.OLD", r"env\[name=OLD\]", PYTHON)
+        assert (result["changed"], left()) == (False, (True, True))
+    direct.roll(*release(), idle(V2))
+    assert not direct.roll(*release(), idle(V2))["changed"]
+    direct.roll(*release("two", V2), idle(V2))
+    assert left() == (False, False)
+
+
+def test_a_key_that_an_earlier_version_left_in_a_config_map_goes_with_its_next_change(direct):
+    direct.create(PYTHON, settings(OLD="1"))
+    direct.apply("upkeep.cluster", settings("two"))
+    again = direct.roll(settings("two"))
+    assert (again["changed"], "data.OLD" in again["warnings"]) == (False, True)
+    direct.roll(settings("three"))
+    assert direct.get(settings())["data"] == {"MODE": "three"}
 
 
 def test_first_contact_keeps_defaults_that_the_server_would_not_give_again(direct):

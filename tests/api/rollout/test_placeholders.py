@@ -86,6 +86,19 @@ def test_what_a_controller_filled_in_stays(direct, plane):
     assert not direct.roll(*map(relabelled, release))["changed"]
 
 
+def test_an_empty_selector_and_a_blank_bundle_are_placeholders(case, plane):
+    direct = Direct(case)
+    body, patch = next(filled_by_others(case.namespace, plane.ca_cert.read_text()))
+    body["webhooks"][0]["clientConfig"]["caBundle"] = "Cg=="
+    body["webhooks"][0]["namespaceSelector"] = {}
+    patch["webhooks"][0]["namespaceSelector"] = {"matchLabels": {"injected": "yes"}}
+    direct.roll(body)
+    filled = direct.patch("an-operator", body, **patch)["webhooks"]
+    assert not direct.roll(body)["changed"]
+    direct.roll(relabelled(body))
+    assert direct.get(body)["webhooks"] == filled
+
+
 def test_a_value_of_the_users_own_can_be_emptied(direct):
     def release(text, rules):
         return [
@@ -107,6 +120,14 @@ def test_a_value_from_an_earlier_tools_manifest_can_be_emptied(case, maker):
         direct.create(maker, manifest("v1", kind, "a", data={"A": "bWluZQ=="}))
         direct.roll(manifest("v1", kind, "a", data={"A": ""}))
         assert case.get(kind, "a")["data"] == {"A": ""}
+
+
+@pytest.mark.parametrize("agent", ["argocd-controller", "kustomize-controller"])
+def test_a_value_from_a_gitops_agents_manifest_can_be_emptied(case, agent):
+    direct = Direct(case)
+    direct.apply(agent, manifest("v1", "ConfigMap", "a", data={"A": "mine", "B": "1"}))
+    direct.roll(manifest("v1", "ConfigMap", "a", data={"A": "", "B": "1"}))
+    assert case.get("ConfigMap", "a")["data"] == {"A": "", "B": "1"}
 
 
 def test_of_an_unknown_makers_values_only_a_secrets_are_kept(case):

@@ -16,10 +16,6 @@ from ..workloads.daemonset import spec as ds
 from . import apply_order
 
 
-class OnlyHooksError(UpkeepError):
-    """No object is left. That must not pass for a task without manifests, which selects DaemonSets."""
-
-
 @contextmanager
 def blamed_on(source: str | None) -> Iterator[None]:
     try:
@@ -48,6 +44,7 @@ def resolve(context: Context, documents: Sequence[Document]) -> list[Document]:
         if body["kind"] == "CustomResourceDefinition" and context.options.state != "absent":
             _expect_kinds_of(context, body)
     context.reader.secrets.note(document.body for document in resolved.values())
+    context.applier.expect(ref for ref, (_, body) in resolved.items() if ds.is_daemonset(body))
     return list(resolved.values())
 
 
@@ -77,8 +74,8 @@ def _without_hooks(context: Context, documents: Sequence[Document]) -> list[Docu
     context.warn(f"Helm hooks that are not for an install or an upgrade are never applied or run: {names}.")
     if context.options.state == "absent":
         return others + left_out
-    if not others:
-        raise OnlyHooksError("The manifests hold only Helm hooks that are never applied, so there is nothing to do.")
+    if not others:  # it must not pass for a task without manifests, which selects DaemonSets
+        raise UpkeepError("The manifests hold only Helm hooks that are never applied, so there is nothing to do.")
     return others
 
 
