@@ -86,7 +86,8 @@ class ApiProxy(ThreadingHTTPServer):
     def cut_watches(self):
         for stream in list(self.streams):
             with contextlib.suppress(OSError):
-                stream.shutdown(socket.SHUT_RDWR)
+                # SSLSocket.shutdown would drop TLS, and what is still in the buffer would be relayed as ciphertext.
+                socket.socket.shutdown(stream, socket.SHUT_RDWR)
 
     def close(self):
         self.closed.set()
