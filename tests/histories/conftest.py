@@ -1,6 +1,8 @@
 """One control plane, and one process that has imported the collection, for all histories."""
 
+import contextlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from histories.cluster import running_cluster
@@ -9,34 +11,35 @@ from histories.tasks import RELEASE, collection_at, export
 
 from support import paths
 
-
-@pytest.fixture(scope="session")
-def cluster(tmp_path_factory):
-    with running_cluster(tmp_path_factory.mktemp("histories")) as running:
-        yield running
+SIDE_BY_SIDE = 20  # a history mostly waits
 
 
-@pytest.fixture(scope="session")
-def collection():
-    with collection_at(os.path.abspath(os.environ.get("UPKEEP_TEST_COLLECTION", paths.ROOT))) as start_task:
-        yield start_task
+def _game(item):
+    """A test's parameter `history`, and whether its module wants that played by the released collection."""
+    return item.callspec.params["history"], getattr(item.module, "PLAYS_RELEASE", False)
 
 
 @pytest.fixture(scope="session")
-def released_collection(tmp_path_factory):
-    if not (root := export(RELEASE, tmp_path_factory.mktemp("released"))):
-        pytest.skip(f"This checkout lacks commit {RELEASE}.")
-    with collection_at(root) as start_task:
-        yield start_task
+def outcomes(request, tmp_path_factory):
+    """Starts the histories of all selected tests."""
+    games = dict.fromkeys(_game(item) for item in request.session.items if "outcome" in item.fixturenames)
+    roots = {False: os.path.abspath(os.environ.get("UPKEEP_TEST_COLLECTION", paths.ROOT))}
+    if any(is_released for _, is_released in games):
+        roots[True] = export(RELEASE, tmp_path_factory.mktemp("released"))
+    with contextlib.ExitStack() as stack:
+        cluster = stack.enter_context(running_cluster(tmp_path_factory.mktemp("histories")))
+        collections = {which: stack.enter_context(collection_at(root)) for which, root in roots.items() if root}
+        pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        yield {
+            (history, which): pool.submit(play, cluster, collections[which], history)
+            for history, which in games
+            if which in collections
+        }
 
 
 @pytest.fixture
-def check(cluster, collection, request):
-    """Plays a history, and fails if it breaks a promise."""
-
-    def play_and_judge(history):
-        outcome = play(cluster, collection, history)
-        if outcome.violations:
-            pytest.fail(outcome.report(request.node.name.removeprefix("test_history_")), pytrace=False)
-
-    return play_and_judge
+def outcome(outcomes, history, request):
+    if _game(request.node) not in outcomes:
+        pytest.skip(f"This checkout lacks commit {RELEASE}. If it is a shallow clone, run `git fetch --unshallow`.")
+    return outcomes[_game(request.node)].result()

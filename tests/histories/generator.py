@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from . import steps as s
 
+ALL = "0-199"
+SAMPLE = "3,14,20,36,69,114,134,177,196"  # short ones, which between them have every kind of step
 LONG_SOAK = 3  # long enough to be interrupted
 
 
@@ -33,7 +35,7 @@ class _Generator:
             steps += [self._outside_act() for _ in range(self._pick({0: 5, 1: 4, 2: 1}))]
             steps.append(self._run())
         # Whatever came before, a good release must go through, and then there is nothing left to do.
-        if self._chance(0.5):
+        if self._chance(0.4):
             steps += [s.Run(self._good)] * 2
         return s.History(self._setup, tuple(steps))
 

@@ -57,6 +57,7 @@ class Kubelets:
         self.newest_node = None
         self.on_event = lambda event: None
         self.error = None
+        self.crash_delay = 0  # the most seconds by which a late crash was reported after its time
         self.lock = threading.RLock()
         self._pods, self._timers, self._news = {}, [], queue.SimpleQueue()
         self._node_numbers, self._container_numbers = itertools.count(), itertools.count()
@@ -179,6 +180,7 @@ class Kubelets:
             if "running" in pod.state:
                 self._crash(pod)
                 self._report(pod)
+                self.crash_delay = max(self.crash_delay, time.monotonic() - due)
             else:
                 self._start(pod)
         if pod.starts == 1 and pod.readiness[0]:

@@ -16,23 +16,29 @@ from . import steps as s
 from .cluster import PATIENCE, Record
 from .judge import Judge
 from .kubelets import Kubelets
-from .observations import DAEMONSET, POD, STORED, Played, Request, Survey
+from .observations import DAEMONSET, NODE, POD, STORED, Played, Request, Survey
 from .others import Others
 from .transcript import Outcome
 
 WAIT_TIMEOUT = 30  # longer than a lock or a dead canary is waited for
 _QUIET_SECONDS = 0.4
+_ATTEMPTS, _FAIR_CRASH_DELAY = 3, 1.0
 _WRITTEN_KINDS = ("DaemonSet", "ConfigMap", "Secret", "Pod")
 _numbers = itertools.count()
 
 
 def play(cluster, start_task, history):
     """Stops at the first run that breaks a promise, because what follows would only repeat it."""
-    with contextlib.closing(Player(cluster, start_task, history.setup)) as player:
-        for step in history.steps:
-            if not player.violations:
-                player.play(step)
-        return Outcome(history, player.violations, player.runs, player.record.timeline())
+    for _ in range(_ATTEMPTS):
+        with contextlib.closing(Player(cluster, start_task, history.setup)) as player:
+            for step in history.steps:
+                if not player.violations:
+                    player.play(step)
+            outcome = Outcome(history, player.violations, player.runs, player.record.timeline())
+        # On a starved machine a crash can come after the soak that should have caught it. The run is not to blame.
+        if not outcome.violations or player.kubelets.crash_delay < _FAIR_CRASH_DELAY:
+            return outcome
+    raise TimeoutError(f"The machine is too busy: a simulated crash came {player.kubelets.crash_delay:.1f} s late.")
 
 
 class Player:
@@ -44,6 +50,7 @@ class Player:
         self.others = Others(self.api, self.namespace, setup, self.record, self.kubelets)
         self.runs, self.violations = [], []
         self._judge, self._release, self._someone_acted = Judge(setup), None, False
+        self._surveyed = 0
         self.api.create(manifest("v1", "Namespace", self.namespace))
         for _ in range(setup.nodes):
             self.kubelets.join()
@@ -59,8 +66,7 @@ class Player:
 
     def play(self, step):
         if isinstance(step, s.Run):
-            if self._someone_acted:
-                self._survey()
+            self._survey()
             self.run(step)
             self._survey()
             return
@@ -110,24 +116,32 @@ class Player:
             call.query["labelSelector"] = ",".join(filter(None, selectors))
 
     def _survey(self):
-        if self.violations:
+        if self.violations or not self.runs or self._surveyed == self.record.version:
             return
         with contextlib.closing(ApiProxy(self.api.connect)) as proxy:
             proxy.before, first = self.hide_other_nodes, self.record.version
             ending, result = self.start_task("info", self.connection(proxy)).wait()
             self.record.catch_up("Pod")
         assert ending == "ok", f"k8s_daemonset_info {ending}: {result.get('msg')}"
+        self._surveyed = first
         survey = Survey(result["daemonsets"], first, self.record.version)
         self.violations += self._judge.survey(survey, self.record.timeline())
 
     def _settle(self):
         deadline = time.monotonic() + PATIENCE
-        while not (self._is_at_rest() and time.monotonic() > self.record.changed_at + _QUIET_SECONDS):
+        while not self._has_settled():
             if self.kubelets.error:
                 raise self.kubelets.error
             assert time.monotonic() < deadline, f"The cluster does not come to rest: {self.record.state}"
             time.sleep(0.15)
         return self.record.version
+
+    def _has_settled(self):
+        version = self.record.version
+        if not self._is_at_rest() or time.monotonic() < self.record.changed_at + _QUIET_SECONDS:
+            return False
+        self.record.catch_up("Pod")  # a watch that lags is quiet too
+        return self.record.version == version
 
     def _is_at_rest(self):
         state = self.record.state
@@ -136,7 +150,7 @@ class Player:
         for name, daemonset in state.all(DAEMONSET).items():
             pods = state.pods(name)
             is_stale = any(pod.template != daemonset.template for pod in pods)
-            is_whole = all(pod.ready for pod in pods) and all(state.all("Node").values())
+            is_whole = all(pod.ready for pod in pods) and all(state.all(NODE).values())
             will_roll = daemonset.strategy == "RollingUpdate" and is_stale and is_whole
             if will_roll or not daemonset.observed or state.live_nodes - {pod.node for pod in pods}:
                 return False
@@ -151,7 +165,7 @@ class _Supervisor:
         self._counts, self._counting = collections.Counter(), threading.Lock()
         self._threads, self._errors = [], []
         self._pausing, self._started = threading.Lock(), threading.Event()
-        self._is_cut_off, self._task = False, None
+        self._is_paused, self._is_cut_off, self._task = False, False, None
         self._proxy = ApiProxy(player.api.connect)
         self._proxy.before, self._proxy.after = self._before, self._after
         self._outer_listener, player.kubelets.on_event = player.kubelets.on_event, self._hear_kubelet
@@ -222,7 +236,9 @@ class _Supervisor:
             due = [at.act for at in self._played.step.during if (at.event, at.nth) == (event, self._counts[event])]
             done = [self._in_thread(self._disturb, act) for act in due if not self._task.has_ended]
         for act, thread in zip(due, done, strict=False):
-            thread.join(0.1 if isinstance(act, s.Suspend | s.CutOff) else None)
+            # The run hears nothing more until the act is done or, for a pause, has begun.
+            while thread.is_alive() and not (self._is_paused and isinstance(act, s.Suspend | s.CutOff)):
+                thread.join(0.02)
 
     def _in_thread(self, function, *arguments):
         """`run` waits for it, and raises its error."""
@@ -257,7 +273,7 @@ class _Supervisor:
             else:
                 self._is_cut_off = True
                 self._proxy.cut_watches()
-            began = time.monotonic()
+            began, self._is_paused = time.monotonic(), True
             self._played.acts.append(act)
             try:
                 for step in act.meanwhile:
@@ -265,7 +281,7 @@ class _Supervisor:
                 time.sleep(max(0, began + act.seconds - time.monotonic()))
             finally:
                 self._played.pauses.append((began, time.monotonic()))
-                self._is_cut_off = False
+                self._is_paused = self._is_cut_off = False
                 self._task.signal(signal.SIGCONT)
 
     def _meanwhile(self, step):

@@ -1,4 +1,4 @@
-"""The steps of a history. Each prints as the Python that makes it, so that a failure can be pasted as a test."""
+"""The steps of a history. Each prints as the Python that makes it, to be pasted into test_plain_histories.py."""
 
 from dataclasses import dataclass, fields
 
@@ -21,7 +21,7 @@ def is_bad(value):
 class Printed:
     def __repr__(self):
         given = [each.name for each in fields(self) if getattr(self, each.name) != each.default]
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
+        return f"s.{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
 
 
 @step
@@ -196,5 +196,5 @@ class History:
     steps: tuple
 
     def __repr__(self):
-        lines = [f"History(\n    {self.setup},\n    (", *(f"        {each}," for each in self.steps), "    ),\n)"]
+        lines = [f"s.History(\n    {self.setup},\n    (", *(f"        {each}," for each in self.steps), "    ),\n)"]
         return "\n".join(lines)

@@ -1,14 +1,12 @@
 """Runs the collection's modules as processes of their own, which can be killed and suspended, at a fork's cost."""
 
 import contextlib
-import io
 import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -23,8 +21,10 @@ def export(commit, folder):
     git = ["git", "-C", paths.ROOT]
     if subprocess.run([*git, "cat-file", "-e", commit], capture_output=True).returncode:
         return None
-    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output([*git, "archive", commit, "plugins"]))) as archive:
-        archive.extractall(folder, filter="data")
+    folder.mkdir(exist_ok=True)
+    subprocess.run(
+        ["tar", "-xC", folder], input=subprocess.check_output([*git, "archive", commit, "plugins"]), check=True
+    )
     return folder
 
 
@@ -36,7 +36,9 @@ def collection_at(root):
         link.parent.mkdir(parents=True)
         link.symlink_to(root)
         command = [sys.executable, Path(__file__).with_name("fork_server.py"), address]
-        with subprocess.Popen(command, env={"PYTHONPATH": folder, "HOME": folder}, stdout=subprocess.PIPE) as server:
+        # Loading the system's certificates would be a third of a short task's cost.
+        environment = {"PYTHONPATH": folder, "HOME": folder, "SSL_CERT_FILE": os.devnull}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as server:
             try:
                 assert server.stdout.readline(), f"The collection at {root} cannot be imported."
                 yield lambda module, options: Task(address, module, options)

@@ -14,8 +14,8 @@ class Outcome(NamedTuple):
     timeline: o.Timeline
 
     def report(self, name):
-        lines = [f"History {name} broke a promise:", *(f"  {each}" for each in self.violations)]
-        test = f"def test_history_{name}(check):\n    check(\n{textwrap.indent(repr(self.history), ' ' * 8)}\n    )"
+        lines = [f"The history '{name}' broke a promise:", *(f"  {each}" for each in self.violations)]
+        test = f'For HISTORIES in test_plain_histories.py:\n"{name}": {self.history},'
         return "\n".join([*lines, "", test, "", *self._events()])
 
     def _events(self):

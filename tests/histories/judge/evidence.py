@@ -42,6 +42,7 @@ class Past:
     def __init__(self):
         self.previous = None  # the run before
         self.success = 0  # the version at the end of the last run that ended ok or rolled back
+        self.unproved = set()  # the config that others had set then, if it was a rollback: that proves nothing of it
         # The versions that a rollback may go back to. After a kill, it is not known which the journal holds.
         self.origins = []
         self.is_unfinished = False
@@ -56,6 +57,7 @@ class Past:
         played = self.previous = run.played
         if run.is_rolled_back or (played.ending == "ok" and run.step.state != "rolled_back"):
             self.success, self.is_unfinished = played.last, False
+            self.unproved = {name for _, name in run.touched_by_others(0)} if run.is_rolled_back else set()
         elif played.ending != "ok" and any(each.wrote for each in played.requests):
             self.is_unfinished = True
         if played.ending == "killed" or run.is_rolled_back or played.acts or run.step.state == "rolled_back":
@@ -67,7 +69,7 @@ class Past:
         """Whether a reader of the API, whose times are whole seconds, can know that the pod has the present config."""
         now, then = timeline.at(version), timeline.at(self.success)
         was_proved = (POD, pod.name) in then and then.is_current(then[POD, pod.name])
-        rewritten = {change.name for change in timeline.between(self.success, version, CONFIG)}
+        rewritten = {change.name for change in timeline.between(self.success, version, CONFIG)} | self.unproved
         return all(
             pod.created > now[CONFIG, name].written or (was_proved and name not in rewritten)
             for name in pod.template.configs

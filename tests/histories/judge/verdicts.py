@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from ..observations import CONFIG, DAEMONSET, NODE, POD, content
+from ..observations import CONFIG, DAEMONSET, NODE, POD, DaemonSet, content
 
 
 def ending(run):
@@ -15,7 +15,8 @@ def ending(run):
     if played.acts:
         return
     if run.step.state != "rolled_back" and not run.is_bad_release:
-        if played.ending == "failed":
+        # A current pod that is merely unready is waited for, not replaced, so it is a cause.
+        if played.ending == "failed" and not played.broken & run.end.all(POD).keys():
             yield "a good release failed, and nothing disturbed it"
     elif _has_way_back(run) and not run.is_rolled_back:
         if run.step.state == "rolled_back" and past.can_undo:
@@ -105,16 +106,19 @@ def rows(run):
             if outcome == "unchanged" and node in replaced:
                 yield f"it calls {node} unchanged, and deleted its pod of {name}"
             is_claimed = outcome in ("updated", "restored") or (outcome == "unchanged" and run.is_ok)
-            if is_claimed and not run.could_read(partial(_runs_template, name, node, (DAEMONSET, name) in touched)):
+            if is_claimed and not run.could_read(partial(_runs_template, run, touched, name, node, outcome)):
                 yield f"it calls {node} {outcome}, which has no ready pod of the template of {name}"
         listed = {row["node"] for row in each["nodes"]}
         if run.is_ok and (missing := [node for node in _promised_nodes(run) if node not in listed]):
             yield f"{name} has no row for {', '.join(missing)}"
 
 
-def _runs_template(name, node, is_edited, state):
-    pod = state.pod(name, node)
-    return pod and pod.ready and (is_edited or pod.template.unmarked == state[DAEMONSET, name].template.unmarked)
+def _runs_template(run, touched, name, node, outcome, state):
+    pod, key = state.pod(name, node), (DAEMONSET, name)
+    if not (pod and pod.ready):
+        return False
+    is_of_task = outcome == "updated" and run.is_wanted(key, DaemonSet(pod.template))
+    return key in touched or is_of_task or pod.template.unmarked == state[key].template.unmarked
 
 
 def hold(run):
