@@ -56,7 +56,7 @@ class ActionModule(ComponentAction):
         """Any other kind of entry would act twice in one upgrade, or replace pods on nodes that are not drained."""
         if entry.options.state != "present" or entry.options.nodes:
             return False
-        return any(map(daemonset.is_drain_only, _targets(entry, Client(entry.params, self.task_environment()))))
+        return any(map(daemonset.is_drain_only, _targets(entry, self.connect(entry.params))))
 
 
 def _targets(entry: Entry, client: Client) -> list[Json]:

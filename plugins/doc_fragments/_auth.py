@@ -7,13 +7,18 @@ options:
   kubeconfig:
     description:
       - The path of a kubeconfig file, or its content as a dictionary. Also read from E(K8S_AUTH_KUBECONFIG).
-      - Without it, the pod's service account is used where there is one, and else E(KUBECONFIG) or C(~/.kube/config).
+      - Several paths, separated by colons, are merged as kubectl merges them.
+      - A file may be in a role's C(files) folder, and may be encrypted with Ansible Vault.
+      - Without it, E(KUBECONFIG) or else C(~/.kube/config) is used. If that is missing or sets no current context,
+        the pod's service account is used where there is one.
     type: raw
   context:
     description: The kubeconfig's context to use. Also read from E(K8S_AUTH_CONTEXT).
     type: str
   host:
-    description: The API server's URL. Also read from E(K8S_AUTH_HOST).
+    description:
+      - The API server's URL. Also read from E(K8S_AUTH_HOST).
+      - With O(api_key), O(username) and O(password), or O(client_cert) and O(client_key), no kubeconfig is read.
     type: str
   api_key:
     description: A bearer token. Also read from E(K8S_AUTH_API_KEY).
@@ -43,12 +48,14 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of an HTTP proxy. Also read from E(K8S_AUTH_PROXY), and else from E(HTTPS_PROXY).
+    description:
+      - The URL of an HTTP, HTTPS or SOCKS5 proxy. Also read from E(K8S_AUTH_PROXY).
+      - Without it, the kubeconfig's C(proxy-url) is used, and else E(HTTPS_PROXY) unless the server is on loopback.
     type: str
   no_proxy:
     description:
       - Hosts, domains and networks that are reached without the proxy, separated by commas.
-      - Also read from E(K8S_AUTH_NO_PROXY), and else from E(NO_PROXY).
+      - Also read from E(K8S_AUTH_NO_PROXY), and else from E(NO_PROXY), which does not apply to C(proxy-url).
     type: str
   proxy_headers:
     description: Headers for the proxy.
@@ -69,16 +76,18 @@ options:
         type: str
   persist_config:
     description:
-      - Whether a refreshed token is saved to the kubeconfig file. By default it is not.
+      - Whether a token that an C(auth-provider) has refreshed is saved to the kubeconfig file. By default it is not.
       - Also read from E(K8S_AUTH_PERSIST_CONFIG).
     type: bool
   impersonate_user:
-    description: The user to act as. Also read from E(K8S_AUTH_IMPERSONATE_USER).
+    description: The user to act as, in place of the kubeconfig's C(as). Also read from E(K8S_AUTH_IMPERSONATE_USER).
     type: str
   impersonate_groups:
     description: The groups to act as. Also read from E(K8S_AUTH_IMPERSONATE_GROUPS), separated by commas.
     type: list
     elements: str
 requirements:
-  - kubernetes >= 35
+  - kubernetes >= 24.2
+  - urllib3 >= 2.0.2
+  - PySocks >= 1.7.1, for a SOCKS proxy
 """

@@ -36,6 +36,12 @@ def test_openshift_is_needed_on_an_old_server(legacy_api_server, tmp_path):
     assert_names("openshift", run)
 
 
+def test_an_old_urllib3_is_named(api_server, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import urllib3\ndel urllib3.HTTPHeaderDict  # as in 1.26\n")
+    task = {"upkeep.cluster.k8s_daemonset_info": {"kubeconfig": api_server.kubeconfig}}
+    assert_names("urllib3>=2", run_tasks([task], env={"PYTHONPATH": tmp_path}))
+
+
 def test_pysocks_is_needed_for_a_socks_proxy(api_server, tmp_path):
     options = {"kubeconfig": api_server.kubeconfig, "proxy": f"socks5://127.0.0.1:{api_server.port}"}
     assert_names("PySocks", run_tasks([{"upkeep.cluster.k8s_daemonset_info": options}], env=without("socks", tmp_path)))

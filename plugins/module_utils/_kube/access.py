@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from .._errors import UpkeepError
 from . import kubeconfig
-from .kubeconfig import FILE_FIELDS, Entry, KubeconfigError, Selection, Source
+from .kubeconfig import FILE_FIELDS, Entry, KubeconfigError, NoContextError, Selection, Source
 from .objects import Json
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
@@ -33,7 +33,7 @@ class Access:
 
 
 def resolve(auth: Json, environment: Mapping[str, str]) -> Access:
-    """In the order of kubernetes.core. The options are laid over what is stored."""
+    """The options are laid over what is stored."""
     stored = _stored(auth, environment)
     cluster = _overlaid(stored.cluster.fields, auth, {"host": "server", "ca_cert": "certificate-authority"})
     if "validate_certs" in auth:
@@ -48,7 +48,7 @@ def resolve(auth: Json, environment: Mapping[str, str]) -> Access:
 
 
 def kubeconfig_setting(auth: Json, environment: Mapping[str, str]) -> str | Json | None:
-    """The kubeconfig's content or its paths. None where the options or the pod's service account are enough."""
+    """The kubeconfig's content or its paths. None where the options are enough."""
     if "host" in auth and _has_proof(auth):
         return None
     if "kubeconfig" in auth:
@@ -56,8 +56,6 @@ def kubeconfig_setting(auth: Json, environment: Mapping[str, str]) -> str | Json
         if not isinstance(source, str | dict) or (isinstance(source, str) and _is_content(source)):
             raise UpkeepError("`kubeconfig` must be a path or a dictionary. Pass a file's text through `from_yaml`.")
         return source
-    if "context" not in auth and _service_account(environment):
-        return None
     return environment.get("KUBECONFIG") or "~/.kube/config"
 
 
@@ -81,7 +79,7 @@ def _is_content(text: str) -> bool:
 def _stored(auth: Json, environment: Mapping[str, str]) -> Selection:
     source = kubeconfig_setting(auth, environment)
     if source is None:
-        return (not ("host" in auth and _has_proof(auth)) and _service_account(environment)) or _NOTHING_STORED
+        return _NOTHING_STORED
     try:
         if isinstance(source, dict):
             sources = [Source(None, source)]
@@ -94,8 +92,12 @@ def _stored(auth: Json, environment: Mapping[str, str]) -> Selection:
         if selection.user is None and not _has_proof(auth) and not server.startswith("http:"):
             raise KubeconfigError(f"context {selection.context} names a user that is not defined.")
     except KubeconfigError as error:
-        if "host" in auth and "kubeconfig" not in auth and "context" not in auth:
-            return _NOTHING_STORED
+        if "kubeconfig" not in auth and "context" not in auth:
+            # As in kubectl, the pod's own cluster comes last, and never stands in for a broken kubeconfig.
+            if isinstance(error, NoContextError) and (in_pod := _service_account(environment)):
+                return in_pod
+            if "host" in auth:
+                return _NOTHING_STORED
         raise unusable(auth, source, error) from None
     return selection
 

@@ -26,11 +26,14 @@ _STDERR_CHARACTERS = 2000
 _SECRET_NAME = re.compile(r"(secret|token|passw(or)?d|key)$", re.IGNORECASE)
 _SECRET_TEXT = re.compile(
     r"""eyJ[\w-]+\.[\w-]+\.[\w-]*                     # a JSON web token
-      | (?<="token":)\s*"[^"]*" | (?<=Bearer\ )[\w.~+/=-]{16,}
+      | (?:(?<=[Tt]oken":)|(?<=[Ss]ecret":)|(?<=[Pp]assword":))\s*"[^"]*"
+      | (?:(?<=[Tt]oken=)|(?<=[Ss]ecret=)|(?<=[Pp]assword=))[^\s&]+
+      | (?<=Bearer\ )[\w.~+/=-]{16,}
       | (?<=://)[^/\s@]+(?=@)                         # the login in a URL
       | -----BEGIN[ A-Z]*KEY-----.*?(?:KEY-----|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
+_PRINTED_TOKEN = re.compile(r"""(?:\A|token"?:)\s*"?([\w.~+/=-]{8,})(?:"|\s*$)""", re.MULTILINE)
 
 
 class _PluginError(Exception):
@@ -48,13 +51,18 @@ def run(access: Access, environment: Mapping[str, str]) -> Credential:
     command += plugin.get("args", ())
     # Not a pipe: a plugin may leave a browser or an agent behind, which would keep that open.
     with tempfile.TemporaryFile() as stderr:
+        output = b""
         try:
             if plugin.get("interactiveMode") == "Always":
                 raise _PluginError("has interactiveMode Always, and a task has no terminal. Use IfAvailable")
-            return _credential(_output(command, variables, stderr.fileno()), plugin["apiVersion"])
+            exit_code, output = _execute(command, variables, stderr.fileno())
+            if exit_code:
+                raise _PluginError(f"failed with exit code {exit_code}")
+            return _credential(output, plugin["apiVersion"])
         except _PluginError as error:
             stderr.seek(0)
-            said = _without_secrets(stderr.read().decode(errors="replace"), command, variables).strip()
+            secrets = [*_secrets_given(command, variables), *_PRINTED_TOKEN.findall(output.decode(errors="replace"))]
+            said = _without_secrets(stderr.read().decode(errors="replace"), secrets).strip()
             summary = f"The credential plugin {plugin['command']} of user {access.user.name} {error}."
             lines = (summary, said[-_STDERR_CHARACTERS:], plugin.get("installHint", "").strip())
             raise UpkeepError("\n".join(filter(None, lines))) from None
@@ -76,7 +84,7 @@ def _request(access: Access) -> Json:
     return {"kind": "ExecCredential", "apiVersion": plugin["apiVersion"], "spec": spec}
 
 
-def _output(command: list[str], variables: Mapping[str, str], stderr: int) -> bytes:
+def _execute(command: list[str], variables: Mapping[str, str], stderr: int) -> tuple[int, bytes]:
     try:
         done = subprocess.run(
             command,
@@ -95,9 +103,7 @@ def _output(command: list[str], variables: Mapping[str, str], stderr: int) -> by
         raise _PluginError(
             f"gave no answer in {TIMEOUT_SECONDS:.0f} s. If it waits for a login, log in with kubectl first"
         ) from None
-    if done.returncode:
-        raise _PluginError(f"failed with exit code {done.returncode}")
-    return done.stdout
+    return done.returncode, done.stdout
 
 
 def _credential(output: bytes, api_version: str) -> Credential:
@@ -126,9 +132,9 @@ def _seconds(timestamp: object) -> float:
     return datetime.fromisoformat(re.sub(r"\.\d+", "", str(timestamp)).replace("Z", "+00:00")).timestamp()
 
 
-def _without_secrets(text: str, command: list[str], variables: Mapping[str, str]) -> str:
+def _without_secrets(text: str, secrets: list[str]) -> str:
     """A plugin that traces or complains may repeat what it was given, or what it got."""
-    for value in sorted(_secrets_given(command, variables), key=len, reverse=True):
+    for value in sorted(secrets, key=len, reverse=True):
         text = text.replace(value, "********") if len(value) > 3 else text
     return _SECRET_TEXT.sub("********", text)
 

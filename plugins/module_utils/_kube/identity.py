@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from .._errors import UpkeepError
 from .credentials import Credential, claims
-from .transport import Transport
+from .transport import ApiError, Transport
 
+_REVIEWS_PATH = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 _REVIEW = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
 
 
@@ -41,9 +42,12 @@ def _common_name(certificate: bytes) -> str | None:
 def _ask(transport: Transport) -> str | None:
     """Kubernetes answers from 1.28, and OpenShift always."""
     with suppress(UpkeepError, ValueError, KeyError, TypeError):
-        response = transport.send("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", body=_REVIEW, patience=0)
-        return str(json.loads(response.data)["status"]["userInfo"]["username"])
-    with suppress(UpkeepError, ValueError, KeyError, TypeError):
+        try:
+            response = transport.send("POST", _REVIEWS_PATH, body=_REVIEW, patience=0)
+            return str(json.loads(response.data)["status"]["userInfo"]["username"])
+        except ApiError as error:
+            if error.status not in (403, 404):  # no answer, or no login: asking again would only delay the real error
+                raise
         response = transport.send("GET", "/apis/user.openshift.io/v1/users/~", patience=0)
         return str(json.loads(response.data)["metadata"]["name"])
     return None

@@ -53,6 +53,10 @@ class KubeconfigError(UpkeepError):
     """Its message completes "Cannot use kubeconfig NAME: ", and never quotes a value: any may be a key."""
 
 
+class NoContextError(KubeconfigError):
+    """Nothing is wrong with the files, but they are missing or choose no context."""
+
+
 class Source(NamedTuple):
     """One kubeconfig. It has no path if it was given as a dictionary."""
 
@@ -91,7 +95,7 @@ def read(paths: Sequence[str]) -> list[Source]:
         except OSError as error:
             raise KubeconfigError(f"{shown(path)} cannot be read ({error.strerror}).") from None
     if not sources:
-        raise KubeconfigError("there is no such file.")
+        raise NoContextError("there is no such file.")
     return sources
 
 
@@ -111,7 +115,7 @@ def select(sources: Sequence[Source], context_name: str | None) -> Selection:
     """The first file that has an entry gives all of it, and the first that sets `current-context` gives that."""
     name = context_name or next(filter(None, (source.config.get("current-context") for source in sources)), None)
     if not name:
-        raise KubeconfigError("it sets no current-context, and the task gives no `context`.")
+        raise NoContextError("it sets no current-context, and the task gives no `context`.")
     context = _find(sources, "context", str(name))
     if context is None:
         known = first_few(str(item.get("name")) for source in sources for item in _listed(source, "context"))

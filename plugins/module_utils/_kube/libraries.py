@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-# `kubernetes` is slow to import, so only the rare paths that use it do. They must not find it missing after a write.
-_IMPORT_NAMES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "PyYAML": "yaml"}
 
-MISSING_LIBRARY = next((library for library, name in _IMPORT_NAMES.items() if find_spec(name) is None), None)
+def _missing() -> str | None:
+    # `kubernetes` is slow to import, so only the rare paths that use it do. They must not miss it after a write.
+    for library, name in (("kubernetes", "kubernetes"), ("PyYAML", "yaml")):
+        if find_spec(name) is None:
+            return library
+    try:
+        from urllib3 import HTTPHeaderDict  # noqa: F401  # distributions still ship 1.26, which lacks it
+    except ImportError:
+        return "urllib3>=2"
+    return None
+
+
+MISSING_LIBRARY = _missing()

@@ -20,7 +20,7 @@ from .objects import Json
 from .session import Login, Session
 
 with suppress(ImportError):  # Transport names the missing library
-    from urllib3._collections import HTTPHeaderDict  # not exported before 2.0
+    from urllib3 import HTTPHeaderDict
     from urllib3.exceptions import HTTPError, ProxyError
 
 OUTAGE_SECONDS = 120.0

@@ -132,6 +132,21 @@ def test_secrets_are_struck_from_its_complaint(home, api_server):
     assert token not in message
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"echo got {PLANTED} >&2; echo '{credential(token=PLANTED)}'; exit 1",
+        f"echo got {PLANTED} >&2; echo {PLANTED}",
+        f"echo 'got ?refresh_token={PLANTED}&client_secret={PLANTED}' >&2; exit 1",
+        f"echo 'got {json.dumps({'access_token': PLANTED, 'SessionToken': PLANTED})}' >&2; exit 1",
+    ],
+)
+def test_a_token_that_it_obtained_is_struck_too(home, api_server, script):
+    home.write(config(api_server, home.plugin(script)))
+    assert "got " in (message := home.refusal())
+    assert "********" in message
+
+
 def test_one_that_hangs_is_stopped(home, api_server, monkeypatch):
     monkeypatch.setattr(exec_plugin, "TIMEOUT_SECONDS", 1)
     home.write(config(api_server, home.plugin("echo enter the code ABCD >&2; exec sleep 600")))

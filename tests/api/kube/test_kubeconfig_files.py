@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube import access
+from ansible_collections.upkeep.cluster.plugins.module_utils._kube.client import ApiError
 from support.kube.home import PLANTED, config, encoded, who_is
 from support.kube.servers import Recorder, serving
 
@@ -184,18 +185,47 @@ def test_a_rejected_task_takes_up_a_new_token_but_no_other_context(home, api_ser
         home.write(config(api_server, {"token": "expired", "as": "jo"}))
         client = home.client()
         home.write(moved)
-        with pytest.raises(Exception, match="did not accept the credentials"):
+        with pytest.raises(ApiError, match="did not accept the credentials"):
             who_is(client)
 
 
-def test_a_pods_service_account_comes_before_the_default_kubeconfig(home, api_server, monkeypatch):
+def test_a_pods_service_account_serves_only_where_no_kubeconfig_chooses_a_context(home, api_server, monkeypatch):
     monkeypatch.setattr(access, "SERVICE_ACCOUNT", str(home.folder / "pod"))
     home.environment |= {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(api_server.port)}
-    home.write(config(api_server))
-    assert who_is(home.client())["username"] == "admin"
+    assert "no such file" in home.refusal()
     home.write(api_server.ca_cert.read_bytes(), "pod/ca.crt")
     home.write("expired", "pod/token")
     client = home.client()
     home.write(api_server.tokens["user"], "pod/token")
     assert who_is(client)["username"] == who_is(home.client(host=api_server.url))["username"] == "user"
+    assert "no such file" in home.refusal(kubeconfig="gone")
+
+    home.write(config(api_server) | {"current-context": ""})
+    assert who_is(home.client())["username"] == "user"
     assert who_is(home.client(context="test"))["username"] == "admin"
+    home.write(config(api_server) | {"current-context": "gone"})
+    assert "no context gone" in home.refusal()
+    home.write(config(api_server))
+    assert who_is(home.client())["username"] == "admin"
+
+
+def test_a_task_in_a_pod_never_falls_back_on_its_service_account(home, api_server, monkeypatch):
+    monkeypatch.setattr(access, "SERVICE_ACCOUNT", str(home.folder / "pod"))
+    home.environment |= {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(api_server.port)}
+    home.write(api_server.ca_cert.read_bytes(), "pod/ca.crt")
+    home.write(api_server.tokens["admin"], "pod/token")
+    path = home.write(config(api_server, {"token": "expired"}))
+    client = home.client()
+    path.unlink()
+    with pytest.raises(ApiError, match="did not accept the credentials"):
+        who_is(client)
+
+
+def test_what_is_taken_although_kubectl_refuses_it(home, api_server):
+    embedded = {"certificate-authority": "gone", "certificate-authority-data": encoded(api_server.ca_cert)}
+    unverified = {"tls-server-name": "other.test", "insecure-skip-tls-verify": True}
+    for path, cluster in (("~/config", {}), ("config", embedded), ("config", unverified)):
+        home.write(config(api_server, None, cluster), "config")
+        home.environment["KUBECONFIG"] = path
+        assert home.kubectl("auth", "whoami").returncode != 0
+        assert who_is(home.client())["username"] == "admin"

@@ -57,6 +57,10 @@ def test_each_is_found_and_opened_and_leaves_no_trace(home, api_server, proxy, n
         write_task("vaulted", kubeconfig="vaulted"),
         write_task("variable", {"environment": {"KUBECONFIG": absolute}}),
         write_task("proxied", {"environment": {"HTTPS_PROXY": "{{ proxy }}"}}, kubeconfig="far"),
+        write_task("proxy-option", kubeconfig="far", proxy="{{ proxy }}"),
+        write_task("proxy-option-on-host", ON_HOST, kubeconfig="far", proxy="{{ proxy }}"),
+        write_task("proxy-option-async", {"async": 100, "poll": 1}, kubeconfig="far", proxy="{{ proxy }}"),
+        write_task("plugin", {"environment": {"ANSWER": answer}}, kubeconfig="plugin"),
         write_task("async", {"async": 100, "poll": 1}, kubeconfig=absolute),
         write_task("plain-on-host", ON_HOST, kubeconfig="{{ role_path }}/files/plain"),
         write_task("vaulted-on-host", ON_HOST, kubeconfig="vaulted"),
@@ -89,11 +93,12 @@ def test_each_is_found_and_opened_and_leaves_no_trace(home, api_server, proxy, n
 
     written = api_server.kubectl.get("configmaps", f"--namespace={NAMESPACE}")["items"]
     assert {item["metadata"]["name"] for item in written} >= {task["name"] for task in writes}
+    assert home.runs == 2  # once for each task that uses the plugin
     assert "locked cannot be decrypted" in run.results[len(writes)]["msg"]
     assert f"{api_server.url} as controllers" in run.output
     report = json.loads((home.folder / "upkeep-reports/latest.json").read_text())
     assert (report["user"], report["cluster_error"]) == ("admin", None)
     left = [path for folder in (temporary, home.folder / "upkeep-reports") for path in folder.rglob("*")]
     traces = run.output + json.dumps(run.results) + "".join(path.read_text() for path in left if path.is_file())
-    for secret in (token, PLANTED, "PRIVATE KEY", "client-key-data"):
+    for secret in (token, api_server.tokens["controllers"], PLANTED, "PRIVATE KEY", "client-key-data"):
         assert secret not in traces

@@ -19,7 +19,8 @@ def serving(handler, certificates=None, **attributes):
         if certificates:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificates / "server.crt", certificates / "server.key")
-            server.socket = context.wrap_socket(server.socket, server_side=True)
+            # A client that never shakes hands must block its own thread only.
+            server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
