@@ -59,7 +59,7 @@ class Connection:
         self._prefix = server if is_forwarded else url.path
 
     def request(self, method: str, path: str, headers: Any, body: bytes | None = None, stream: bool = False) -> Any:
-        return self._pool.urlopen(
+        return self._pool.request(
             method,
             self._prefix + path,
             body=body,
