@@ -18,6 +18,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, patch, delete]
+  # To keep a ConfigMap or Secret that another workload still names.
+  - apiGroups: ["", apps, batch, apps.openshift.io]
+    resources: [replicationcontrollers, deployments, replicasets, statefulsets, jobs, cronjobs, deploymentconfigs]
+    verbs: [list]
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]

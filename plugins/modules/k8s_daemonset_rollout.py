@@ -54,8 +54,12 @@ options:
     choices:
       present: Apply, and replace the pods that are stale.
       restarted: Apply, and replace every pod.
-      rolled_back: Go back to the template and config of before the last rollout. A second time it changes nothing.
-      absent: Remove the objects and wait until the pods are gone. Namespaces, CRDs, claims and volumes stay.
+      rolled_back:
+        - Go back to the template and config of before the last rollout. A second time it changes nothing.
+        - If someone else has released since, it changes nothing and fails.
+      absent:
+        - Remove the objects and wait until the pods are gone.
+        - Namespaces, CRDs, claims and volumes stay, and so does config that another workload names.
   triggers:
     description:
       - More objects whose data or spec rolls the pods when it changes.
@@ -226,7 +230,9 @@ rolled_back:
   returned: always, once the cluster has been reached
   type: bool
 kept:
-  description: The task's Namespaces, CRDs, claims and volumes that a removal or a rollback left in place.
+  description:
+    - The task's objects that a removal or a rollback left in place.
+    - These are Namespaces, CRDs, claims and volumes, and each ConfigMap or Secret that a pod or a workload still names.
   returned: always, once the cluster has been reached
   type: list
   elements: str

@@ -3,7 +3,29 @@
 import pytest
 from histories import steps as s
 
+NEXT, LATE = s.Release(images=("v2",)), s.Release(images=("crash-late",))
+CAREFUL = {"batches": (1, "100%"), "soak": 3}
+
+
+def after_install(*steps):
+    return s.History(s.Setup(nodes=4), (s.Run(s.Release()), *steps))
+
+
+def meeting(event, act, release=NEXT, **options):
+    return s.Run(release, during=(s.At(event, 1, act),), **CAREFUL | options)
+
+
 HISTORIES = {
+    "edit after a canary was left": after_install(
+        s.Run(LATE, rollback=False, **CAREFUL), s.EditTemplate(), s.Run(LATE, **CAREFUL)
+    ),
+    "edit after a kill": after_install(meeting("soak", s.Kill(), LATE), s.EditTemplate(), s.Run(LATE, **CAREFUL)),
+    "crash while suspended": after_install(meeting("soak", s.Suspend(5, (s.BreakPods(),)))),
+    "crash while cut off": after_install(meeting("soak", s.CutOff(5, (s.BreakPods(),)))),
+    "soak after a suspension": after_install(meeting("soak", s.Suspend(6))),
+    "canary leaves": after_install(meeting("pod", s.NodeLeaves(), LATE, max_unavailable=4)),
+    "canary dies": after_install(meeting("pod", s.NodeDies(), max_unavailable=4)),
+    "old pods turn unready": after_install(meeting("pod", s.BreakPods(which="old", how="unready"), LATE)),
     "info after the strategy of a failed rollout was put back": s.History(
         s.Setup(),
         (

@@ -47,6 +47,11 @@ def annotation(obj: Json | None, name: str) -> str | None:
     return value
 
 
+def resource_version(obj: Json) -> int:
+    """etcd's count of writes, which orders those to built-in kinds without a clock."""
+    return int(obj["metadata"].get("resourceVersion") or 0)
+
+
 def controller_of(obj: Json) -> Json | None:
     return next((owner for owner in dig(obj, "metadata", "ownerReferences") or () if owner.get("controller")), None)
 

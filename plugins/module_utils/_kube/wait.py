@@ -14,16 +14,16 @@ Seen = TypeVar("Seen")
 
 
 def wait_for(client: Client, ref: Ref, reached: Callable[[Json | None], bool], timeout: float) -> bool:
-    """Waits until `reached` holds for an object, which is None while it does not exist."""
-    deadline = time.monotonic() + timeout
+    """Waits until `reached` holds for an object, which is None while it does not exist. Only watched time counts."""
     if reached(client.get(ref)):
         return True
     with Watch(client) as watch:
         states = watch.follow(Source.of(ref)) or [None]
+        deadline = watch.clock.now + timeout
         while not any(reached(state) for state in states):
-            if time.monotonic() >= deadline:
-                return False
-            states = [None if change.gone else change.value for change in watch.changes(deadline - time.monotonic())]
+            if watch.clock.now >= deadline:
+                return reached(client.get(ref))
+            states = [None if change.gone else change.value for change in watch.changes(deadline - watch.clock.now)]
     return True
 
 

@@ -7,9 +7,12 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from .._errors import UpkeepError
 from .client import ApiError, Client
+from .clock import LONGEST_WAIT_SECONDS, WatchedClock
 from .objects import Json, Ref
 
 Subclass = TypeVar("Subclass", bound="Watch")
@@ -44,74 +47,115 @@ class Change(NamedTuple):
 
 
 class Watch:
+    """`clock` tells how long the cluster has been watched."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._queue: queue.SimpleQueue[Change | Exception] = queue.SimpleQueue()
-        self._closed = threading.Event()
-        self._behind: set[Source] = set()
+        self._feeds: dict[Source, _Feed] = {}
+        self.clock = WatchedClock()
 
     def __enter__(self: Subclass) -> Subclass:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._closed.set()
+        for feed in self._feeds.values():
+            feed.closed.set()
 
     @property
     def current(self) -> bool:
         """False while a feed is cut off: the lack of news then proves nothing."""
-        return not self._behind
+        return all(feed.is_open for feed in self._feeds.values())
 
     def follow(self, source: Source) -> list[Any]:
         """Returns the objects of now. Later changes come from `changes`."""
-        known, version = self._list(source)
+        known, version = _list(self._client, source)
         values = list(known.values())
-        self._behind.add(source)
-        threading.Thread(target=self._feed, args=(source, known, version), daemon=True).start()
+        self._feeds[source] = _Feed(self._client, source, known, self._queue).start(version)
+        self.clock.resume()
         return values
 
-    def changes(self, timeout: float) -> list[Change]:
-        """Waits for one change, and takes all that have piled up."""
-        try:
-            items = [self._queue.get(timeout=max(timeout, 0))]
-        except queue.Empty:
-            return []
+    def changes(self, timeout: float = LONGEST_WAIT_SECONDS) -> list[Change]:
+        """Waits for one change, for a second at the most, and takes all that have piled up."""
+        was_current, items = self.current, list[Change | Exception]()
+        with suppress(queue.Empty):
+            items.append(self._queue.get(timeout=min(max(timeout, 0), LONGEST_WAIT_SECONDS)))
+        self.clock.tick(watching=was_current and self.current)
+        return self._piled_up(items) + (self.refresh() if self.clock.was_interrupted else [])
+
+    def refresh(self) -> list[Change]:
+        """All changes up to now, by a new list: a connection can be dead for a minute before it says so."""
+        for source, feed in self._feeds.items():
+            if source.kind != "Event":  # they only explain, and can be many
+                self._feeds[source] = feed.refreshed()
+        self.clock.resume()
+        return self._piled_up([])
+
+    def _piled_up(self, items: list[Change | Exception]) -> list[Change]:
         items.extend(self._queue.get_nowait() for _ in range(self._queue.qsize()))
         for item in items:
             if isinstance(item, Exception):
                 raise item
         return [item for item in items if isinstance(item, Change) and item.kind]
 
-    def _list(self, source: Source) -> tuple[dict[str, Any], str]:
-        pairs, version = self._client.snapshot(
-            source.api_version,
-            source.kind,
-            source.namespace,
-            source.query,
-            lambda obj: (obj["metadata"]["uid"], source.keep(obj)),
-        )
-        return dict(pairs), version
 
-    def _feed(self, source: Source, known: dict[str, Any], version: str | None) -> None:
+def _list(client: Client, source: Source) -> tuple[dict[str, Any], str]:
+    pairs, version = client.snapshot(
+        source.api_version,
+        source.kind,
+        source.namespace,
+        source.query,
+        lambda obj: (obj["metadata"]["uid"], source.keep(obj)),
+    )
+    return dict(pairs), version
+
+
+class _Feed:
+    """A thread that queues the changes of one source."""
+
+    def __init__(
+        self, client: Client, source: Source, known: dict[str, Any], changes: queue.SimpleQueue[Change | Exception]
+    ) -> None:
+        self._client, self._source, self._known, self._queue = client, source, known, changes
+        self._noting = threading.RLock()
+        self.closed = threading.Event()
+        self.is_open = False
+
+    def start(self, version: str) -> _Feed:
+        threading.Thread(target=self._run, args=(version,), daemon=True).start()
+        return self
+
+    def refreshed(self) -> _Feed:
+        """Itself if it is up to date, or else its successor."""
+        with self._noting:  # so that the list is newer than all that is queued
+            listed, version = _list(self._client, self._source)
+            if listed == self._known:
+                return self
+            self._note_all(listed)
+            self.closed.set()
+        return _Feed(self._client, self._source, listed, self._queue).start(version)
+
+    def _run(self, version: str | None) -> None:
+        short_lived = 0
         try:
-            while not self._closed.is_set():
+            while not self.closed.is_set():
                 opened = time.monotonic()
-                version = self._stream(source, known, version or self._catch_up(source, known))
-                self._behind.add(source)
-                self._closed.wait(opened + _RECONNECT_SECONDS - time.monotonic())
+                if not version:
+                    listed, version = _list(self._client, self._source)
+                    self._note_all(listed)
+                version = self._stream(version)
+                self.is_open = False
+                short_lived = short_lived + 1 if time.monotonic() - opened < _RECONNECT_SECONDS else 0
+                if short_lived * _RECONNECT_SECONDS > self._client.transport.patience:  # or no time would ever count
+                    raise UpkeepError(f"Cannot watch {self._source.kind} objects: each watch ends as soon as it opens.")
+                self.closed.wait(opened + _RECONNECT_SECONDS - time.monotonic())
         except Exception as error:  # raised again in the thread that reads the queue
-            self._queue.put(error)
+            if not self.closed.is_set():
+                self._queue.put(error)
 
-    def _catch_up(self, source: Source, known: dict[str, Any]) -> str:
-        listed, version = self._list(source)
-        for uid in known.keys() - listed.keys():
-            self._note(source, known, uid, known[uid], gone=True)
-        for uid, value in listed.items():
-            self._note(source, known, uid, value, gone=False)
-        return version
-
-    def _stream(self, source: Source, known: dict[str, Any], version: str) -> str | None:
+    def _stream(self, version: str) -> str | None:
         """Returns the version to go on from, or None if the server no longer has it."""
-        transport = self._client.transport
+        source, transport = self._source, self._client.transport
         query = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": _WATCH_SECONDS}
         try:
             response = transport.send(
@@ -125,23 +169,34 @@ class Watch:
             if error.status == 410:
                 return None
             raise
-        self._behind.discard(source)
+        self.is_open = True
         self._queue.put(Change("", None, False))  # wakes a reader that waits for `current`
         for line in transport.lines(response):
-            event = json.loads(line)
-            if event["type"] == "ERROR" or self._closed.is_set():
+            try:
+                event = json.loads(line)
+            except ValueError:  # a proxy cut the stream within a line
+                return None
+            if event["type"] == "ERROR" or self.closed.is_set():
                 return None
             obj = event["object"]
             version = obj["metadata"]["resourceVersion"]
             if event["type"] != "BOOKMARK":
-                self._note(source, known, obj["metadata"]["uid"], source.keep(obj), event["type"] == "DELETED")
+                self._note(obj["metadata"]["uid"], source.keep(obj), event["type"] == "DELETED")
         return version
 
-    def _note(self, source: Source, known: dict[str, Any], uid: str, value: Any, gone: bool) -> None:
-        if gone:
-            known.pop(uid, None)
-        elif known.get(uid) == value:
-            return
-        else:
-            known[uid] = value
-        self._queue.put(Change(source.kind, value, gone))
+    def _note_all(self, listed: dict[str, Any]) -> None:
+        with self._noting:
+            for uid in self._known.keys() - listed.keys():
+                self._note(uid, self._known[uid], gone=True)
+            for uid, value in listed.items():
+                self._note(uid, value, gone=False)
+
+    def _note(self, uid: str, value: Any, gone: bool) -> None:
+        with self._noting:
+            if self.closed.is_set() or (not gone and self._known.get(uid) == value):
+                return
+            if gone:
+                self._known.pop(uid, None)
+            else:
+                self._known[uid] = value
+            self._queue.put(Change(self._source.kind, value, gone))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,8 +12,9 @@ from .._kube.apply import Applier
 from .._kube.client import Client
 from .._kube.objects import Json, Ref
 from .options import Options
-from .output.messages import Outcome
+from .output.result import Outcome
 from .reader import Reader
+from .verdict.goal import Watched
 
 REMINDER_SECONDS = 25.0  # between progress lines while nothing changes
 
@@ -34,6 +36,7 @@ class Context:
     changes: list[tuple[Json | None, Json | None]] = field(default_factory=list)  # before and after, for the diff
     kept: list[Ref] = field(default_factory=list)
     outcomes: dict[Ref, Outcome] = field(default_factory=dict)
+    watched: defaultdict[Ref, Watched] = field(default_factory=lambda: defaultdict(Watched))
 
     def __post_init__(self) -> None:
         self.applier = Applier(self.client, self.warn, read_only=self.check_mode)

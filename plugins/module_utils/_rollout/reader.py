@@ -1,23 +1,24 @@
-"""Reads that both a rollout and a survey need."""
+"""Reads that both a rollout and k8s_daemonset_info need."""
 
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
 from .._errors import UpkeepError
 from .._kube.client import ApiError, Client
-from .._kube.objects import Json, Ref, controller_of, dig, selector_text
-from .._kube.status import is_observed
+from .._kube.objects import Json, Ref, dig, selector_text
 from .._kube.watch import Source
 from .journal import names
 from .options import Selection
 from .output.redaction import Secrets
 from .workloads.daemonset import placement
 from .workloads.daemonset import spec as ds
-from .workloads.pod import HASH_LABEL, Node, Pod
+from .workloads.daemonset.snapshot import Snapshot
+from .workloads.pod import Event, Node, Pod
+from .workloads.references import is_secret
 
 Result = TypeVar("Result")
 
@@ -33,14 +34,8 @@ def pods_of(daemonset: Json) -> Source:
     return Source("v1", "Pod", daemonset["metadata"]["namespace"], selector, keep=Pod.of)
 
 
-def current_revision(daemonset: Json, revisions: Iterable[Json]) -> str:
-    """The hash that current pods carry. Empty while the controller has yet to see the template."""
-    owned = (each for each in revisions if dig(controller_of(each), "uid") == daemonset["metadata"]["uid"])
-    newest = max(owned, key=lambda revision: revision["revision"], default=None)
-    recorded = {key: value for key, value in (dig(newest, "data", "spec", "template") or {}).items() if key != "$patch"}
-    if newest is None or not (is_observed(daemonset) or recorded == ds.template(daemonset)):
-        return ""
-    return str(dig(newest, "metadata", "labels", HASH_LABEL) or "")
+def warnings_in(namespace: str | None) -> Source:
+    return Source("v1", "Event", namespace, field_selector="type=Warning", keep=Event.of)
 
 
 class Reader:
@@ -66,6 +61,9 @@ class Reader:
     def nodes(self) -> tuple[Node, ...] | None:
         return self.if_allowed(lambda: tuple(self.list(NODES)), NO_NODES)
 
+    def forget_nodes(self) -> None:
+        self.__dict__.pop("nodes", None)
+
     def serves(self, ref: Ref) -> bool:
         return self._client.serves(ref.api_version, ref.kind)
 
@@ -87,9 +85,16 @@ class Reader:
         secret = self.if_allowed(lambda: self._client.get(names.ref(names.KEY, daemonset)))
         return base64.b64decode(dig(secret, "data", "key") or "") or None
 
-    def revision(self, daemonset: Json) -> str:
+    def revisions(self, daemonset: Json) -> Sequence[Json]:
         namespace, selector = daemonset["metadata"]["namespace"], selector_text(daemonset["spec"]["selector"])
-        return current_revision(daemonset, self._client.list(ds.API_VERSION, "ControllerRevision", namespace, selector))
+        return self._client.list(ds.API_VERSION, "ControllerRevision", namespace, selector)
+
+    def snapshot(self, daemonset: Json | None, inputs: Iterable[Ref] = ()) -> Snapshot:
+        if daemonset is None:
+            return Snapshot(None, nodes=self.nodes)
+        revisions, found = self.revisions(daemonset), self.inputs(inputs)
+        key = self.key(Ref.of(daemonset)) if any(map(is_secret, found)) else None
+        return Snapshot(daemonset, revisions, self.list(pods_of(daemonset)), self.nodes, found, key)
 
     def project_labels(self, namespace: str) -> dict[str, str]:
         """Only OpenShift acts on the annotation, which manifests also carry to other clusters."""

@@ -15,8 +15,8 @@ from urllib.parse import urlencode, urlsplit
 import yaml
 
 _GROUPS = {
-    "apps/v1": ("DaemonSet", "ControllerRevision", "Deployment"),
-    "batch/v1": ("Job",),
+    "apps/v1": ("DaemonSet", "ControllerRevision", "Deployment", "StatefulSet"),
+    "batch/v1": ("Job", "CronJob"),
     "coordination.k8s.io/v1": ("Lease",),
     "rbac.authorization.k8s.io/v1": ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
     "apiextensions.k8s.io/v1": ("CustomResourceDefinition",),

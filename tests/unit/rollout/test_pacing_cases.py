@@ -5,6 +5,8 @@ import pytest
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ALL, Amount, Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.result import Outcome
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import batches
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Event, Node, Pod, Taint
@@ -16,7 +18,7 @@ def hosts(count, **traits):
 
 
 def outcomes(simulation):
-    return {row["node"]: row["outcome"] for row in messages.rows(simulation.states)}
+    return {row["node"]: row["outcome"] for row in rows.rows(simulation.states)}
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,6 @@ def test_progress_and_warnings_stay_short_for_a_large_fleet():
     assert "".join(messages.progress_line(ref, simulation.pacer, simulation.now + 12)) == (
         "logging/agent: batch 1/1, 0/1500 nodes, waiting for w0 (Terminating, 12 s)"
     )
-    (warning,) = messages.warnings(messages.Outcome(ref, [], messages.rows(simulation.states)), drain_only=False)
+    (warning,) = messages.warnings(Outcome(ref, [], rows.rows(simulation.states)), drain_only=False)
     assert "and 2990 more" in warning
     assert len(warning) < 300

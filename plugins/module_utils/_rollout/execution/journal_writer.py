@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from ..._kube.objects import Json, Ref, dig
+import base64
+from contextlib import suppress
+
+from ..._kube.objects import Json, Ref
 from ..context import Context
-from ..journal import store
+from ..journal import names, origin, store
 from ..journal.entry import Entry
-from ..journal.store import Journal
+from ..journal.quota import QuotaError, explaining_quotas
+from ..journal.state import Journal, State
 from ..planning import refusals
 from ..planning.plan import DaemonSetPlan, Plan
-from ..workloads.fingerprint import is_config
+from ..verdict.judge import Verdict
+from ..workloads.references import is_config
 
 
 class JournalWriter:
@@ -18,60 +23,96 @@ class JournalWriter:
     def __init__(self, context: Context, plan: Plan) -> None:
         self._context, self._plan = context, plan
         self.entries: dict[Ref, Entry] = {}
-        self._journals: list[Journal] = []
+        self.journals: dict[Ref, Journal] = {}
+        self._shared_with_others: set[Ref] = set()
 
-    def open(self, *, recreating: bool) -> None:
+    def open(self) -> None:
         """Before the first change. What a killed or failed run began stays part of this rollout."""
         plan = self._plan
-        for daemonset in plan.daemonsets:
-            self._resume(daemonset)
-        for step in plan.steps:
-            if is_config(step.ref) and (step.changes or recreating):
-                self._expect(step.ref, step.live, step.after, removed=recreating)
-        for daemonset in plan.daemonsets:
-            after = plan.after(daemonset)
-            share = plan.config_for(daemonset, list(self.entries))
-            if share or daemonset.pending or recreating or _is_rollout(daemonset, after):
-                removed = recreating or refusals.selector_changed(after, daemonset.live)
-                self._expect(daemonset.ref, daemonset.live, after, removed=removed)
-                peers = [str(each.ref) for each in plan.daemonsets if each is not daemonset]
-                entries = {ref: self.entries[ref] for ref in (*share, daemonset.ref)}
-                self._journals.append(Journal(daemonset.ref, store.PENDING, plan.timestamp, peers, entries))
-        for each in self._journals:
-            store.write(self._context.client, each)
+        config = [step for step in plan.steps if is_config(step.ref) and (step.changes or plan.recreates)]
+        changing = [each for each in plan.daemonsets if self._is_rollout(each, [step.ref for step in config])]
+        last = {each.ref: self._last_journal(each) for each in plan.daemonsets if changing}
+        continued = {each.ref: journal for each in changing if (journal := self._continue(each, last[each.ref]))}
+        for step in config:
+            self.entries.setdefault(step.ref, Entry.starting_from(step.ref, step.live))
+            self._expect(step.live, step.desired, step.after, removed=plan.recreates)
+        left_alone = {
+            str(each.ref): journal.started
+            for each in plan.daemonsets
+            if each not in changing and (journal := last.get(each.ref))
+        }
+        for each in changing:
+            after = plan.after(each)
+            self.entries.setdefault(each.ref, Entry.starting_from(each.ref, origin.last_good(each.snapshot)))
+            self._expect(
+                each.live, each.desired, after, removed=plan.recreates or refusals.selector_changed(after, each.live)
+            )
+            peers = [str(other.ref) for other in plan.daemonsets if other is not each]
+            entries = {ref: self.entries[ref] for ref in (*plan.config_for(each, list(self.entries)), each.ref)}
+            pods = continued[each.ref].pods if each.ref in continued else origin.working_pods(each.snapshot)
+            self.journals[each.ref] = Journal(each.ref, State.PENDING, plan.timestamp, peers, entries, pods, left_alone)
+        self._store(first=[ref for ref in self.journals if not last[ref]])
 
     def note(self, written: Json) -> None:
         """After a write: a server with no dry run may have stored something other than was foretold."""
         ref = Ref.of(written)
-        if ref in self.entries and self.entries[ref].note(written):
-            for each in self._journals:
+        if ref in self.entries and ref not in self._shared_with_others and self.entries[ref].note(written):
+            for each in self.journals.values():
                 if ref in each.entries:
                     store.update(self._context.client, each)
 
-    def close(self, state: str) -> None:
-        for each in self._journals:
-            each.state = state
+    def finish(self, verdict: Verdict) -> None:
+        for ref, entry in self.entries.items():
+            entry.forget_all_but(verdict.read.lives[ref])
+        for each in self.journals.values():
+            each.state = State.FINISHED
             store.update(self._context.client, each)
 
-    def _resume(self, daemonset: DaemonSetPlan) -> None:
-        for ref, entry in daemonset.pending.entries.items() if daemonset.pending else ():
-            live = self._context.reader.get(ref)
-            self._context.reader.secrets.note([entry.before])
-            # An install that failed and has since healed is a state worth going back to.
-            healed = entry.before is None and dig(live, "status", "numberAvailable")
-            if entry.is_ours(live) and not healed:
-                self.entries.setdefault(ref, entry)
+    def _is_rollout(self, daemonset: DaemonSetPlan, config: list[Ref]) -> bool:
+        """Taking a baseline is none, and must not push the last real one out of the journal."""
+        plan, predicted = self._plan, daemonset.predicted
+        if daemonset.pending or plan.recreates or plan.config_for(daemonset, config):
+            return True
+        return daemonset.differs_from_live(predicted) or plan.after(daemonset)["spec"] != predicted["spec"]
 
-    def _expect(self, ref: Ref, live: Json | None, after: Json, *, removed: bool) -> None:
-        entry = self.entries.setdefault(ref, Entry.starting_from(ref, live))
-        entry.note(after)
+    def _last_journal(self, daemonset: DaemonSetPlan) -> Journal | None:
+        with suppress(store.DamagedError):  # it is about to be replaced
+            return daemonset.pending or store.read(self._context.client, daemonset.ref, only_pending=False)
+        return None
+
+    def _continue(self, daemonset: DaemonSetPlan, last: Journal | None) -> Journal | None:
+        if last is None or not (daemonset.pending or daemonset.snapshot.last_good_template):
+            return None
+        reader = self._context.reader
+        reader.secrets.note(entry.before for entry in last.entries.values())
+        if not origin.is_continued(last, daemonset.snapshot, {ref: reader.get(ref) for ref in last.entries}):
+            return None
+        for ref, entry in last.entries.items():
+            self.entries.setdefault(ref, entry)
+        return last
+
+    def _expect(self, live: Json | None, declared: Json | None, after: Json, *, removed: bool) -> None:
+        entry = self.entries[Ref.of(after)]
+        if origin.keeps_outside_edit(entry, live, declared, after):
+            self._shared_with_others.add(entry.ref)
+        else:
+            entry.note(after)
         if removed:
             entry.note(None)
 
-
-def _is_rollout(daemonset: DaemonSetPlan, after: Json) -> bool:
-    """Taking a baseline is none, and must not push the last real one out of the journal."""
-    live = daemonset.live
-    return (
-        live is None or daemonset.differs_from_live(daemonset.predicted) or after["spec"] != daemonset.predicted["spec"]
-    )
+    def _store(self, first: list[Ref]) -> None:
+        """What a quota may refuse comes first, so that a refusal costs no DaemonSet its last journal."""
+        client, made = self._context.client, list[Ref]()
+        try:
+            for each in (each for each in self._plan.daemonsets if each.key_is_new):
+                key = base64.b64encode(each.recorded.key or b"").decode()
+                with explaining_quotas(each.ref):
+                    made.append(Ref.of(client.put(names.new(names.KEY, each.ref, data={"key": key}))))
+            for ref in sorted(self.journals, key=lambda ref: ref not in first):
+                with explaining_quotas(ref):
+                    store.write(client, self.journals[ref])
+                made += [names.ref(names.JOURNAL, ref)] if ref in first else []
+        except QuotaError:
+            for ref in made:
+                client.delete(ref)
+            raise

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, dig
@@ -11,17 +11,39 @@ from ..._kube.watch import Watch
 from ..._text import first_few
 from ..context import REMINDER_SECONDS, Context
 from ..planning import apply_order
+from ..planning.consumers import find_consumers
 from ..reader import pods_of
+from ..workloads import diagnosis
 from ..workloads.daemonset import spec as ds
 from ..workloads.pod import Pod
+from ..workloads.references import is_config
 
 
 def removable(context: Context, objects: Sequence[Json]) -> list[Json]:
     """In the order of removal. Notes what is kept."""
-    context.kept = [ref for ref in map(Ref.of, objects) if apply_order.is_precious(ref)]
-    return sorted(
-        (obj for obj in objects if not apply_order.is_precious(Ref.of(obj))), key=apply_order.rank, reverse=True
-    )
+    refs = [Ref.of(obj) for obj in objects]
+    context.kept = [ref for ref in refs if apply_order.is_precious(ref)]
+    leaving = [obj["metadata"]["uid"] for obj in objects]
+    keep_what_is_named(context, [ref for ref in refs if is_config(ref)], leaving=leaving, if_unsure=False)
+    return sorted((obj for obj in objects if Ref.of(obj) not in context.kept), key=apply_order.rank, reverse=True)
+
+
+def keep_what_is_named(
+    context: Context, config: Sequence[Ref], *, leaving: Collection[str], if_unsure: bool
+) -> list[Ref]:
+    """Notes and returns the config that must stay. `if_unsure` keeps it all where some workloads cannot be listed."""
+    consumers = find_consumers(context, config, leaving=leaving)
+    for ref, names in consumers.of.items():
+        context.warn(f"{ref} is kept, because it is still named by {first_few(names, 3)}.")
+    unsure = [ref for ref in config if consumers.unread and ref not in consumers.of]
+    if unsure:
+        context.warn(
+            f"This user may not list {first_few(consumers.unread)} objects, which may still name {first_few(unsure)}. "
+            + ("So that is kept." if if_unsure else "That is removed, as the task asks.")
+        )
+    kept = [ref for ref in config if ref in consumers.of or (if_unsure and ref in unsure)]
+    context.kept += kept
+    return kept
 
 
 def remove(context: Context, objects: Sequence[Json]) -> None:
@@ -49,20 +71,28 @@ def remove_daemonset(context: Context, daemonset: Json) -> None:
         owned: list[Pod] = [pod for pod in watch.follow(pods_of(daemonset)) if pod.owner == uid]
         if stuck := {pod.node for pod in owned if pod.node in down or pod.cut_off}:
             context.warn(f"Pods of {ref} stay on {first_few(stuck)} until those nodes are Ready again.")
-        left = {pod.uid: pod.node for pod in owned if pod.node not in stuck}
+        left = {pod.uid: pod for pod in owned if pod.node not in stuck}
         _remove_object(context, daemonset)
-        moved_at, spoken_at = context.now(), context.now()
+        moved_at, spoken_at = watch.clock.now, context.now()
         while left:
             context.guard()
-            for _, pod, gone in watch.changes(1):
-                if gone and left.pop(pod.uid, None) is not None:
-                    moved_at = context.now()
-            if left and context.now() > moved_at + patience:
+            is_due = watch.clock.now > moved_at + patience
+            for _, pod, gone in watch.refresh() if is_due else watch.changes():
+                if pod.uid in left:
+                    left[pod.uid] = pod
+                    if gone:
+                        del left[pod.uid]
+                        moved_at, is_due = watch.clock.now, False
+            if is_due:
+                pod = next(iter(left.values()))
                 raise UpkeepError(
-                    f"{ref} is deleted, but its pods on {first_few(set(left.values()))} do not stop (wait_timeout)."
+                    f"{ref} is deleted, but its pods on {_nodes_of(left.values())} do not stop (wait_timeout): "
+                    f"pod {pod.name} {diagnosis.describe(pod) if pod.grace is not None else 'has not been deleted'}."
                 )
             if left and context.now() > spoken_at + REMINDER_SECONDS:
                 spoken_at = context.now()
-                context.progress(
-                    f"{ref.namespace}/{ref.name}: waiting for pods to stop on {first_few(set(left.values()))}"
-                )
+                context.progress(f"{ref.namespace}/{ref.name}: waiting for pods to stop on {_nodes_of(left.values())}")
+
+
+def _nodes_of(pods: Iterable[Pod]) -> str:
+    return first_few({pod.node for pod in pods})

@@ -5,10 +5,11 @@ from __future__ import annotations
 import copy
 from dataclasses import dataclass, field
 
+from ..._kube.last_writer import someone_else
 from ..._kube.merge import NORMALISED
 from ..._kube.objects import LAST_APPLIED, Json, Ref, content, dig, merge_patch
 from ..workloads.daemonset import spec as ds
-from ..workloads.fingerprint import digest
+from ..workloads.fingerprint import ABSENT, digest
 
 _MAPS = ("labels", "annotations")
 _ALWAYS_OURS = (LAST_APPLIED, NORMALISED, ds.FINGERPRINT, ds.HELD)
@@ -48,6 +49,26 @@ class Entry:
     def is_ours(self, live: Json | None) -> bool:
         """Whether nobody else has changed the object since."""
         return signature(live) in (*self.written, signature(self.before))
+
+    def is_restored(self, live: Json | None) -> bool:
+        if live is None or self.before is None:
+            return False
+        is_restart = ds.is_daemonset(live) and ds.rolled_at(live) != ds.rolled_at(self.before)
+        return signature(live) == signature(self.before) and not is_restart
+
+    @property
+    def changes_content(self) -> bool:
+        return not {signature(self.before), ABSENT}.issuperset(self.written)
+
+    def forget_all_but(self, live: Json | None) -> None:
+        """Once the rollout has finished, whoever returns to one of its earlier states makes a release of their own."""
+        self.written = [each for each in self.written if each in (signature(live), ABSENT)]
+
+    def changed_by_others(self, live: Json | None) -> str:
+        if live is None:
+            return f"{self.ref} was deleted by someone else"
+        who = someone_else(live, "spec" if "spec" in live else "data")
+        return f"{self.ref} was changed by {who}, and is left as it is"
 
     def restored(self, live: Json | None) -> Json:
         """The old content, with the labels and annotations that others have set meanwhile."""

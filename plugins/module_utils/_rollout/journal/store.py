@@ -6,28 +6,21 @@ import base64
 import gzip
 import json
 import secrets
-from dataclasses import dataclass, field
 
 from ..._errors import UpkeepError
 from ..._kube.client import Client
-from ..._kube.objects import Json, Ref, dig, selector_text
+from ..._kube.objects import Json, Ref, dig, resource_version, selector_text
 from . import names
 from .entry import Entry
 from .names import JOURNAL
+from .state import Journal, State
 
 VERSION = 1
-PENDING, FINISHED, UNDONE = "pending", "finished", "undone"
 _PART_BYTES = 700_000  # a Secret holds 1 MiB
 
 
-@dataclass
-class Journal:
-    daemonset: Ref
-    state: str
-    started: str
-    peers: list[str]  # the other DaemonSets of the same task
-    entries: dict[Ref, Entry] = field(default_factory=dict)
-    parts: list[str] = field(default_factory=list)  # suffixes of further Secrets
+class DamagedError(UpkeepError):
+    pass
 
 
 def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | None:
@@ -42,7 +35,7 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
                 f"{ref} is a journal of version {head['version']}, from a newer release of upkeep.cluster. "
                 "Upgrade the collection."
             )
-        if only_pending and head["state"] != PENDING:
+        if only_pending and head["state"] != State.PENDING:
             return None
         parts = [secret, *(client.get(names.ref(JOURNAL, daemonset, suffix)) for suffix in head["parts"])]
         befores = json.loads(gzip.decompress(b"".join(_bytes(part, "before") for part in parts)))
@@ -50,10 +43,19 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
             Entry(Ref(*each["object"]), before, each["written"], each["keys"])
             for each, before in zip(head["entries"], befores, strict=True)
         ]
-        by_ref = {entry.ref: entry for entry in entries}
-        return Journal(daemonset, head["state"], head["started"], head["peers"], by_ref, head["parts"])
+        return Journal(
+            daemonset,
+            State(head["state"]),
+            head["started"],
+            head["peers"],
+            {entry.ref: entry for entry in entries},
+            head.get("pods"),
+            head.get("left_alone"),
+            head["parts"],
+            resource_version(secret),
+        )
     except (ValueError, KeyError, TypeError, OSError, EOFError):
-        raise UpkeepError(
+        raise DamagedError(
             f"The journal {ref} is damaged, or lacks a part. Deleting it gives up undoing the last rollout."
         ) from None
 
@@ -90,9 +92,11 @@ def _delete_parts(client: Client, daemonset: Ref, keep: list[str]) -> None:
 def _head(journal: Journal) -> str:
     head = {
         "version": VERSION,
-        "state": journal.state,
+        "state": journal.state.value,
         "started": journal.started,
         "peers": journal.peers,
+        "left_alone": journal.left_alone,
+        "pods": journal.pods,
         "parts": journal.parts,
         "entries": [
             {"object": each.ref, "written": each.written, "keys": each.keys} for each in journal.entries.values()

@@ -9,8 +9,8 @@ from contextlib import suppress
 from ..._kube.apply import comparable, differs
 from ..._kube.objects import Json, Ref
 from ..._text import first_few
-from .messages import Outcome
 from .redaction import masked
+from .result import Outcome
 
 with suppress(ImportError):  # the client names the missing library
     import yaml

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ..._kube.apply import differs
-from ..._kube.objects import Json, Ref
-from ..journal.store import Journal
+from ..._kube.objects import Json, Ref, dig, resource_version
+from ..journal.state import Journal
 from ..options import Options
 from ..workloads.daemonset import spec as ds
-from ..workloads.fingerprint import Fingerprint, Objects, is_config, uses
+from ..workloads.daemonset.snapshot import Snapshot
+from ..workloads.fingerprint import Fingerprint, Objects, uses
+from ..workloads.pod import Pod
+from ..workloads.references import is_config
+from . import apply_order, refusals
 from .steps import Step
 
 
@@ -23,10 +28,10 @@ class Decision(NamedTuple):
         return ds.marked(daemonset, self.fingerprint.text, self.rolled_at)
 
 
-@dataclass
+@dataclass(eq=False)
 class DaemonSetPlan:
     desired: Json | None  # None for a DaemonSet that the task only names
-    live: Json | None
+    snapshot: Snapshot  # with the inputs as they are now
     previous: Json | None  # the live one, or the one that a killed run had removed
     predicted: Json  # with the user's strategy, and the old marks
     recorded: Fingerprint
@@ -39,6 +44,27 @@ class DaemonSetPlan:
     def ref(self) -> Ref:
         return Ref.of(self.predicted)
 
+    @property
+    def live(self) -> Json | None:
+        return self.snapshot.live
+
+    @property
+    def unproved(self) -> frozenset[str]:
+        """The pods that an unfinished run made."""
+        if not (self.pending or ds.was_held(self.live)):
+            return frozenset()
+        older = (self.pending and self.pending.pods) or {}
+        return frozenset(pod.uid for pod in self.snapshot.current_pods if pod.uid not in older)
+
+    @property
+    def exposed(self) -> list[Pod]:
+        """If the task only puts edited config back: the pods that may have started with the edit."""
+        if self.recorded.changed(self.inputs, self.inputs_before):
+            return []
+        reverted = (self.snapshot.inputs[ref] for ref in self.snapshot.edited if ref in self.inputs and is_config(ref))
+        edited_at = min((resource_version(obj) for obj in reverted if obj), default=float("inf"))
+        return [pod for pod in self.snapshot.current_pods if pod.resource_version > edited_at]
+
     def decide(self, options: Options, timestamp: str, inputs: Objects | None = None) -> Decision:
         inputs = self.inputs if inputs is None else inputs
         if self.previous is None:
@@ -47,7 +73,8 @@ class DaemonSetPlan:
         if options.state == "restarted" and not options.nodes:
             causes.append("a restart was requested")
         reasons = ds.template_changes(self.previous, self.predicted) + causes
-        return Decision(reasons, self.recorded.at_start(inputs, rolling=bool(reasons)), timestamp if causes else None)
+        rolled_at = timestamp if causes else None
+        return Decision(reasons, self.recorded.at_start(inputs, rolling=bool(reasons), rolled_at=rolled_at), rolled_at)
 
     def differs_from_live(self, after: Json) -> bool:
         return differs(self.live and ds.released(self.live), after)
@@ -73,12 +100,32 @@ class Plan:
     @property
     def writes(self) -> bool:
         return any(step.changes for step in self.steps) or any(
-            each.differs_from_live(self.after(each)) or ds.is_held(each.live) for each in self.daemonsets
+            each.differs_from_live(self.after(each)) or ds.was_held(each.live) for each in self.daemonsets
+        )
+
+    @cached_property
+    def recreates(self) -> bool:
+        """Only when pods would roll or an object would change, so that a second run changes nothing."""
+        if self.options.strategy != "recreate" or not any(each.live for each in self.daemonsets):
+            return False
+        return any(step.changes for step in self.steps if not apply_order.is_precious(step.ref)) or any(
+            self.decision(each).reasons or refusals.selector_changed(each.predicted, each.live)
+            for each in self.daemonsets
         )
 
     @property
-    def rolls(self) -> bool:
-        return any(self.decision(each).reasons for each in self.daemonsets)
+    def declared_config(self) -> dict[Ref, Json]:
+        """The data that the task gives to config which its pods consume. An empty value is for a controller to fill."""
+        consumed = {ref for each in self.daemonsets for ref in each.inputs}
+        return {
+            step.ref: {
+                field: {key: dig(step.after, field, key) for key in keys}
+                for field in ("data", "binaryData")
+                if (keys := [key for key, value in (step.desired.get(field) or {}).items() if value])
+            }
+            for step in self.steps
+            if is_config(step.ref) and step.ref in consumed
+        }
 
     def config_for(self, daemonset: DaemonSetPlan, config: list[Ref]) -> list[Ref]:
         """The ConfigMaps and Secrets for its journal: those that it consumes, and those that none does.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timezone
 
 from ..._errors import UpkeepError
@@ -12,11 +13,12 @@ from ..._manifest.documents import Document
 from ..._text import first_few
 from ..context import Context
 from ..journal import store
-from ..reader import pods_of
 from ..workloads.daemonset import spec as ds
-from ..workloads.fingerprint import Fingerprint, Objects, is_secret, recorded_inputs, uses
-from ..workloads.pod import Pod
+from ..workloads.daemonset.snapshot import Snapshot
+from ..workloads.fingerprint import Fingerprint, Objects, recorded_inputs, uses
+from ..workloads.references import is_config, is_secret
 from . import apply_order, refusals
+from .consumers import find_consumers
 from .plan import DaemonSetPlan, Plan
 from .resolve import blamed_on, resolve_trigger
 from .steps import plan_steps, predict_anew
@@ -37,6 +39,7 @@ def make_plan(context: Context, documents: Sequence[Document]) -> Plan:
         plan.daemonsets = _selected(context, plan)
     _check_namespaces(context, plan)
     _check_nodes(context)
+    _check_kept_config(context, plan)
     return plan
 
 
@@ -64,15 +67,19 @@ def _daemonset(context: Context, plan: Plan, manifest: Json | None, live: Json |
     desired = manifest and ds.completed(manifest, previous)
     predicted = _predict_daemonset(context, desired, live) if desired else ds.released(live or {})
     refusals.check_strategy(predicted, previous, context.options)
-    _check_successors(context, live)
 
     inputs = _inputs(context, plan, predicted)
     needs_key = any(map(is_secret, [*inputs, *recorded_inputs(previous)]))
     key = context.reader.key(ref) if needs_key else None
+    snapshot = replace(context.reader.snapshot(live), inputs=_inputs_now(context, plan, live, inputs), key=key)
+    _check_successors(snapshot)
     before = {step.ref: step.live for step in plan.steps if step.changes}
     before.update({each: entry.before for each, entry in pending.entries.items()} if pending else {})
     recorded = Fingerprint.read(previous, key or (secrets.token_bytes(32) if needs_key else None))
-    return DaemonSetPlan(desired, live, previous, predicted, recorded, inputs, before, pending, needs_key and not key)
+    recorded = recorded.updated(snapshot.picked_up)
+    return DaemonSetPlan(
+        desired, snapshot, previous, predicted, recorded, inputs, before, pending, needs_key and not key
+    )
 
 
 def _predict_daemonset(context: Context, desired: Json, live: Json | None) -> Json:
@@ -99,16 +106,33 @@ def _inputs(context: Context, plan: Plan, daemonset: Json) -> Objects:
     return inputs
 
 
-def _check_successors(context: Context, live: Json | None) -> None:
-    misplaced = dig(live, "status", "numberMisscheduled")
-    if not (live and misplaced) or context.reader.nodes is not None:
-        return
-    pods: list[Pod] = context.reader.list(pods_of(live))
-    if misplaced > sum(pod.cut_off for pod in pods):
+def _inputs_now(context: Context, plan: Plan, live: Json | None, inputs: Objects) -> Objects:
+    """Also those that only the live template names."""
+    planned = {step.ref: step.live for step in plan.steps}
+    wanted = dict.fromkeys([*inputs, *(use.ref for use in (uses(live) if live else ()))])
+    known = {**inputs, **planned}
+    return {
+        **{ref: known[ref] for ref in wanted if ref in known},
+        **context.reader.inputs(wanted.keys() - known.keys()),
+    }
+
+
+def _check_successors(snapshot: Snapshot) -> None:
+    live, misplaced = snapshot.live, dig(snapshot.live, "status", "numberMisscheduled") or 0
+    if live and snapshot.nodes is None and misplaced > sum(pod.cut_off for pod in snapshot.pods):
         raise UpkeepError(
             f"{Ref.of(live)} has {misplaced} pod(s) on nodes that would get no new one. This user may not read nodes, "
             "so it cannot tell which to spare. Grant get, list and watch on nodes."
         )
+
+
+def _check_kept_config(context: Context, plan: Plan) -> None:
+    """`strategy: recreate` deletes no config that others name, so that must be able to change in place."""
+    immutable = {step.ref: step for step in plan.steps if is_config(step.ref) and dig(step.live, "immutable")}
+    if plan.recreates and immutable:
+        lives = [*(step.live for step in plan.steps), *(each.live for each in plan.daemonsets)]
+        for ref in find_consumers(context, immutable, leaving=[live["metadata"]["uid"] for live in lives if live]).of:
+            refusals.check_mutable(immutable[ref].desired, immutable[ref].live)
 
 
 def _check_namespaces(context: Context, plan: Plan) -> None:

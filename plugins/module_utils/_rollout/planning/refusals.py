@@ -6,7 +6,8 @@ from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, controller_of, dig, selector_text
 from ..options import Options
 from ..workloads.daemonset import spec as ds
-from ..workloads.fingerprint import digest, is_config
+from ..workloads.fingerprint import digest
+from ..workloads.references import containers, is_config
 
 
 def check_owner(live: Json | None) -> None:
@@ -72,6 +73,6 @@ def check_strategy(after: Json, live: Json | None, options: Options) -> None:
 
 
 def _host_port(spec: Json) -> int | None:
-    ports = (port for container in ds.containers(spec) for port in container.get("ports") or ())
+    ports = (port for container in containers(spec) for port in container.get("ports") or ())
     numbers = (port.get("hostPort") or (spec.get("hostNetwork") and port.get("containerPort")) for port in ports)
     return next(filter(None, numbers), None)

@@ -9,7 +9,7 @@ from ..._manifest.documents import Document
 from ..context import Context
 from ..execution import removal
 from ..journal import names, store
-from ..journal.locks import Locks
+from ..journal.locks import locked
 from ..planning import refusals
 from ..planning.resolve import daemonsets_of
 from ..workloads.daemonset import prepull
@@ -32,7 +32,7 @@ def absent(context: Context, documents: Sequence[Document]) -> None:
     context.changed = bool(context.changes or traced)
     if context.check_mode or not context.changed:
         return
-    with Locks(context, traced):
+    with locked(context, traced):
         removal.remove(context, _existing(context, refs))
         for ref in traced:
             prepull.clear(context, ref)

@@ -3,55 +3,64 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
 from ..._text import first_few
 from ..context import Context
 from ..execution import removal
-from ..execution.apply import PlanExecutor, recreates
+from ..execution.apply import PlanExecutor
 from ..execution.steps import apply_step
-from ..journal.locks import Locks, is_locked
+from ..journal.locks import is_locked, locked
 from ..output import messages
-from ..output.messages import Outcome
+from ..output.result import Outcome
 from ..planning import apply_order
-from ..planning.plan import Plan
+from ..planning.plan import DaemonSetPlan, Plan
 from ..planning.planner import make_plan
+from ..verdict import rows
+from ..verdict.daemonset import node_states
+from ..verdict.goal import DaemonSetGoal, TaskGoal
+from ..verdict.judge import LastRead, Verdict, judge
 from ..workloads.daemonset import spec as ds
-from ..workloads.daemonset.driver import glance
-from ..workloads.daemonset.node_states import NodeState, NodeStates
-from ..workloads.fingerprint import PENDING, is_config
+from ..workloads.daemonset.driver import goal_for
+from ..workloads.daemonset.node_states import NodeState
+from ..workloads.references import is_config
 
 
 def present(context: Context, documents: Sequence[Document]) -> None:
     plan = make_plan(context, documents)
-    if context.check_mode or not (plan.writes or _is_unfinished(context, plan)):
+    if context.check_mode:
         _announce(context, plan)
-        all_states = [glance(context, each.live, plan.after(each)) for each in plan.daemonsets]
-        if context.check_mode or not any(map(_needs_attention, all_states)):
-            _foretell(context, plan, all_states)
-            return
+        _foretell(context, plan)
+        return
+    if not (plan.writes or _is_unfinished(context, plan)) and (verdict := _judge_as_read(context, plan)).ok:
+        _announce(context, plan)
+        for each in plan.daemonsets:
+            context.outcomes[each.ref].rows = verdict.daemonsets[each.ref].rows
+            _warn_of_nodes(context, each)
+        return
     namespaces = [step for step in plan.steps if apply_order.is_namespace(step.ref) and step.live is None]
     for step in namespaces:  # the locks live in them
         apply_step(context, step)
-    with Locks(context, [each.ref for each in plan.daemonsets]):
+    with locked(context, [each.ref for each in plan.daemonsets]):
         if plan.daemonsets:  # whoever had the locks may have changed everything
-            locked, plan = {each.ref for each in plan.daemonsets}, make_plan(context, documents)
-            plan.daemonsets = [each for each in plan.daemonsets if each.ref in locked]
+            context.reader.forget_nodes()
+            ours, plan = {each.ref for each in plan.daemonsets}, make_plan(context, documents)
+            plan.daemonsets = [each for each in plan.daemonsets if each.ref in ours]
         context.changes[:] = [(None, step.after) for step in namespaces if plan.daemonsets]
         _announce(context, plan)
         PlanExecutor(context, plan).run()
 
 
 def _is_unfinished(context: Context, plan: Plan) -> bool:
-    return any(
-        each.pending or PENDING in each.recorded.inputs.values() or is_locked(context, each.ref)
-        for each in plan.daemonsets
-    )
+    return any(each.pending or each.recorded.pending or is_locked(context, each.ref) for each in plan.daemonsets)
 
 
-def _needs_attention(states: NodeStates) -> bool:
-    return bool(states.count(NodeState.OLD, NodeState.BROKEN, NodeState.CHANGING, NodeState.FAILED) or states.owed)
+def _judge_as_read(context: Context, plan: Plan) -> Verdict:
+    """With nothing to write, the plan's own read is the last."""
+    goal = TaskGoal({each.ref: DaemonSetGoal(goal_for(context, each.predicted)) for each in plan.daemonsets})
+    return judge(LastRead({each.ref: each.snapshot for each in plan.daemonsets}), {}, goal)
 
 
 def _announce(context: Context, plan: Plan) -> None:
@@ -84,18 +93,27 @@ def _warn_of_leaks(context: Context, ref: Ref, live: Json, after: Json, changed:
         )
 
 
-def _foretell(context: Context, plan: Plan, all_states: list[NodeStates]) -> None:
+def _foretell(context: Context, plan: Plan) -> None:
     context.changed = plan.writes
-    if recreates(plan):
-        removal.removable(context, [step.live for step in plan.steps if step.live])
-    for each, states in zip(plan.daemonsets, all_states, strict=True):
-        result = context.outcomes[each.ref]
-        foretold = not each.live or bool(result.reasons) or _needs_attention(states)
-        result.rows = messages.rows(states, foretold=foretold)
-        for row in result.having("unchanged") if recreates(plan) else ():
+    if plan.recreates:
+        lives = [*(step.live for step in plan.steps), *(each.live for each in plan.daemonsets)]
+        removal.removable(context, [live for live in lives if live])
+    for each in plan.daemonsets:
+        result, after = context.outcomes[each.ref], plan.after(each)
+        goal = replace(
+            goal_for(context, after), unproved=each.unproved, outdated=frozenset(pod.uid for pod in each.exposed)
+        )
+        states = node_states(each.snapshot, goal, template=ds.template(after))
+        stale = states.count(NodeState.OLD, NodeState.BROKEN)
+        result.rows = rows.rows(states, foretold=bool(not each.live or result.reasons or stale or states.owed))
+        for row in result.having("unchanged") if plan.recreates else ():
             row["outcome"] = "updated"
         result.reasons = result.reasons or messages.unprompted_reasons(result.rows)
-        context.changed |= bool(states.count(NodeState.OLD, NodeState.BROKEN))
+        context.changed |= bool(stale)
         if result.rows or states.sees_nodes or each.live:
-            for warning in messages.warnings(result, drain_only=ds.is_drain_only(each.predicted)):
-                context.warn(warning)
+            _warn_of_nodes(context, each)
+
+
+def _warn_of_nodes(context: Context, daemonset: DaemonSetPlan) -> None:
+    for warning in messages.warnings(context.outcomes[daemonset.ref], drain_only=ds.is_drain_only(daemonset.predicted)):
+        context.warn(warning)

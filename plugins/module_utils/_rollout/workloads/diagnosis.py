@@ -88,7 +88,8 @@ def describe(pod: Pod, history: History | None = None) -> str:
     """The best account of why a pod is not available. Reads on from "the pod"."""
     history, symptom = history or History(), pod.symptom
     if pod.grace is not None:
-        return f"is still terminating (grace period {pod.grace:.0f} s)"
+        held_by = f"; it waits for the finalizer {', '.join(pod.finalizers)}" if pod.finalizers else ""
+        return f"is still terminating (grace period {pod.grace:.0f} s{held_by})"
     if symptom and symptom.reason in (*_HOPELESS, *_PULL_FAILED):
         return f"cannot pull image {symptom.image} ({symptom.reason}: {history.pull_error or symptom.message})"
     if symptom and symptom.reason in _MAY_PASS:

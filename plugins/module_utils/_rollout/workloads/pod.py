@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..._kube.objects import Json, controller_of, dig, epoch
+from ..._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
 from ..._kube.status import condition, holds, node_of
+from .references import config_named_by
 
 HASH_LABEL = "controller-revision-hash"
 GENERATION_LABEL = "pod-template-generation"
+STALE_CONFIG = "upkeep.cluster/stale-config"  # on a pod that started with config which was then rolled back
 _STARTING = ("ContainerCreating", "PodInitializing")
 
 
@@ -49,6 +51,7 @@ class Crash(NamedTuple):
     container: str
     times: int
     ending: str
+    message: str = ""  # the container's own words, which `ending` includes
 
 
 class Pod(NamedTuple):
@@ -57,13 +60,18 @@ class Pod(NamedTuple):
     node: str
     revision: str
     ready: bool = True
-    ready_at: float = 0  # seconds since the epoch, by the node's clock
+    ready_at: str = ""  # by the node's clock, so it only tells one spell of readiness from another
     grace: float | None = None  # set while it terminates
     crash: Crash | None = None
     symptom: Symptom | None = None
     cut_off: bool = False  # the control plane, not the kubelet, marked it unready
     owner: str | None = None
     generation: str | None = None
+    resource_version: int = 0
+    restarts: int = 0  # of all its containers
+    stale_config: bool = False
+    finalizers: tuple[str, ...] = ()
+    secrets: tuple[Ref, ...] = ()  # those that it names, if it has trouble that a message may quote
 
     @classmethod
     def of(cls, pod: Json) -> Pod:
@@ -78,13 +86,18 @@ class Pod(NamedTuple):
             node=node_of(pod),
             revision=labels.get(HASH_LABEL, ""),
             ready=is_ready,
-            ready_at=epoch(ready.get("lastTransitionTime")) if is_ready else 0,
+            ready_at=(is_ready and ready.get("lastTransitionTime")) or "",
             grace=metadata.get("deletionGracePeriodSeconds", 0) if "deletionTimestamp" in metadata else None,
             crash=max(filter(None, crashes), key=lambda crash: crash.times, default=None),
             symptom=None if is_ready else _symptom(pod, inits + mains),
             cut_off=not is_ready and holds(pod, "ContainersReady") and not pod["spec"].get("readinessGates"),
             owner=dig(controller_of(pod), "uid"),
             generation=labels.get(GENERATION_LABEL),
+            resource_version=resource_version(pod),
+            restarts=sum(each.get("restartCount", 0) for each in inits + mains),
+            stale_config=annotation(pod, STALE_CONFIG) is not None,
+            finalizers=tuple(metadata.get("finalizers") or ()),
+            secrets=_secrets(pod) if any(crashes) or (inits + mains and not is_ready) else (),
         )
 
     @property
@@ -106,6 +119,12 @@ class Event(NamedTuple):
         return cls(event["involvedObject"].get("uid", ""), event.get("reason", ""), event.get("message", ""), times)
 
 
+def _secrets(pod: Json) -> tuple[Ref, ...]:
+    return tuple(
+        use.ref for use in config_named_by(pod["spec"], pod["metadata"].get("namespace")) if use.ref.kind == "Secret"
+    )
+
+
 def _crash(status: Json, *, is_init: bool) -> Crash | None:
     ended = dig(status, "state", "terminated")
     if ended and is_init and ended.get("exitCode") == 0:
@@ -115,11 +134,9 @@ def _crash(status: Json, *, is_init: bool) -> Crash | None:
     count = status.get("restartCount", 0) + is_down
     if not count:
         return None
-    details = (
-        [f"exit {last.get('exitCode')}", last.get("reason"), last.get("message", "").replace("\n", " ")] if last else []
-    )
-    ending = ", ".join(detail.strip() for detail in details if detail and detail != "Error")
-    return Crash(status["name"], count, ending)
+    message = (dig(last, "message") or "").replace("\n", " ").strip()
+    details = [f"exit {last.get('exitCode')}", last.get("reason"), message] if last else []
+    return Crash(status["name"], count, ", ".join(each for each in details if each and each != "Error"), message)
 
 
 def _symptom(pod: Json, statuses: list[Json]) -> Symptom | None:

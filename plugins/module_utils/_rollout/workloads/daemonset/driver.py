@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from ...._errors import UpkeepError
-from ...._kube.client import ApiError, concurrently
+from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, annotation, dig
 from ...._text import first_few
 from ...context import Context
 from ...options import Pace
 from ...output import messages
-from ...reader import pods_of
+from ...verdict import rows
 from ..pod import GENERATION_LABEL, Pod
+from . import logs
 from . import spec as ds
 from .node_states import Goal, NodeState, NodeStates
 from .pacing import Pacer
 from .watcher import RetargetedError, RolloutWatcher
 
 _LOGGED_FAILURES = 3
-_LOG_LINES = 25
-_LOG_CHARACTERS = 3000
 _RETARGETS = 5
 
 
@@ -49,35 +47,25 @@ def goal_for(context: Context, daemonset: Json) -> Goal:
     )
 
 
-def glance(context: Context, live: Json | None, after: Json) -> NodeStates:
-    """The nodes as they stand against `after`, with no watch and no write."""
-    same_template = live is not None and ds.template(live) == ds.template(after)
-    goal = replace(
-        goal_for(context, after),
-        uid=dig(live, "metadata", "uid") or "",
-        revision=(context.reader.revision(live) if live and same_template else "") or "not made yet",
-    )
-    pods: list[Pod] = context.reader.list(pods_of(live)) if live else []
-    return NodeStates(
-        goal, context.reader.nodes, pods, dig(live, "status", "desiredNumberScheduled") or 0, context.now()
-    )
-
-
 class Driver:
-    """`rows`, `culprits` and `earlier` stay readable after a failure."""
+    """What it sees on the way goes to `context.watched`, for the verdict."""
 
-    def __init__(self, context: Context, target: Json, pace: Pace, spared: frozenset[str] = frozenset()) -> None:
-        self._context, self._target, self._pace, self._ref = context, target, pace, Ref.of(target)
-        self._goal = replace(goal_for(context, target), spared=spared)
-        self.rows: list[Json] = []
-        self.culprits: set[str] = set()
-        self.earlier: frozenset[str] = frozenset()
+    def __init__(self, context: Context, target: Json, pace: Pace, goal: Goal) -> None:
+        self._context, self._target, self._pace, self._goal, self._ref = context, target, pace, goal, Ref.of(target)
+        self._watched = context.watched[self._ref]
         self._stranded: list[Pod] = []
 
-    def run(self, write: Callable[[bool], Json]) -> Json:
-        """`write` puts the DaemonSet in the cluster, held if it is told so. Returns it as it is in the end."""
-        with RolloutWatcher(self._context, self._target) as watcher:
-            self.earlier = watcher.earlier
+    def run(self, write: Callable[[bool], Json], earlier: frozenset[str] | None = None) -> Json:
+        """`write` puts the DaemonSet in the cluster, held if it is told so. Returns it as it is in the end.
+
+        `earlier` are the pods that this run did not make, if they are not those of now.
+        """
+        watched, is_rollback = self._watched, self._goal.proved
+        watched.finished = False
+        with RolloutWatcher(self._context, self._target, needs_hold=not is_rollback) as watcher:
+            watcher.earlier = watcher.earlier if earlier is None else earlier
+            if watched.earlier is None or not is_rollback:
+                watched.earlier, watched.failures = watcher.earlier, {}
             surge = self._can_surge(watcher)
             rolls_itself = ds.strategy(self._target) == ds.ROLLING_UPDATE
             watcher.daemonset = write(rolls_itself and not surge and bool(watcher.pods))
@@ -90,15 +78,18 @@ class Driver:
         raise RolloutError("its image trigger keeps changing the image")
 
     def release(self, daemonset: Json, fingerprint: str | None) -> Json:
-        """Gives the user's strategy back, and records the fingerprint."""
+        """Gives the user's strategy back, and records the fingerprint. Returns it without others' edits."""
         client = self._context.client
-        if ds.is_held(daemonset):
+        if ds.was_held(daemonset):
             # The controller would delete these, and make no successor. It goes by this label; we go by the hash.
             label = {"metadata": {"labels": {GENERATION_LABEL: annotation(daemonset, ds.TEMPLATE_GENERATION)}}}
-            concurrently(lambda pod: client.patch(self._pod_ref(pod), label), self._stranded)
-        final = client.amend(daemonset, ds.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None))
+            concurrently(
+                lambda pod: client.patch(Ref("v1", "Pod", pod.name, self._ref.namespace), label), self._stranded
+            )
+        wanted = ds.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None)
+        final = client.amend(daemonset, wanted)
         self._context.changed |= final is not daemonset
-        return final
+        return wanted if ds.is_overtaken(daemonset, final) else final
 
     def _can_surge(self, watcher: RolloutWatcher) -> bool:
         """Only the controller can surge, and it can neither pause nor pass over a node."""
@@ -118,9 +109,8 @@ class Driver:
         return False
 
     def _drive(self, watcher: RolloutWatcher, surge: bool) -> None:
-        client = self._context.client
         if surge:
-            watcher.daemonset = client.amend(watcher.daemonset, ds.released(watcher.daemonset))
+            watcher.amend(ds.released(watcher.daemonset))
         states = watcher.settle(watcher.daemonset, self._goal)
         stale = [pod for progress in states.by_node.values() for pod in states.stale_pods(progress)]
         generation = annotation(watcher.daemonset, ds.TEMPLATE_GENERATION)
@@ -132,16 +122,17 @@ class Driver:
         if not surge and any(
             pod.revision != states.goal.revision for progress in replaceable for pod in progress.pods.values()
         ):
-            watcher.daemonset = client.amend(watcher.daemonset, ds.held(watcher.daemonset))
+            watcher.amend(ds.held(watcher.daemonset))
         limit = self._pace.max_unavailable or ds.unavailability_limit(self._target)
         pacer = Pacer(states, self._pace, None if surge else limit)
         try:
             watcher.drive(pacer)
             if pacer.failed and surge:
-                client.amend(watcher.daemonset, ds.held(watcher.daemonset))
+                self._context.client.amend(watcher.daemonset, ds.held(watcher.daemonset))
         finally:
-            self.rows = messages.rows(states, aborted=not pacer.done)
-            self.culprits = states.members[NodeState.FAILED]
+            self._watched.note(states, finished=pacer.done)
+            for name in states.members[NodeState.FAILED]:
+                self._watched.failures.setdefault(name, rows.row(states, states.by_node[name]))
         self._stranded = [
             pod for name in states.members[NodeState.STRANDED] for pod in states.by_node[name].pods.values()
         ]
@@ -151,32 +142,10 @@ class Driver:
 
     def _add_logs(self, states: NodeStates) -> str | None:
         """Now, because a rollback deletes the pods. Returns the command that shows more."""
-        rows, look = {row["node"]: row for row in self.rows}, None
+        look = None
         for progress in messages.first_failures(states, _LOGGED_FAILURES):
             if progress.failure and (pod := progress.failure.pod):
                 look = look or f"kubectl -n {self._ref.namespace} describe pod {pod.name}"
-                if (pod.crash or not pod.symptom) and (log := self._log(pod)):
-                    rows[progress.name]["log"] = log
+                if (pod.crash or not pod.symptom) and (log := logs.last_lines(self._context, self._target, pod)):
+                    self._watched.failures[progress.name].setdefault("log", log)
         return look
-
-    def _log(self, pod: Pod) -> str:
-        container = pod.crash.container if pod.crash else ds.pod_spec(self._target)["containers"][0]["name"]
-        text = self._read_log(pod, container, previous=None)
-        if pod.crash:  # read last, because the container may have restarted at any moment
-            text = self._read_log(pod, container, previous="true") or text
-        return self._context.reader.secrets.struck_from(text).rstrip()[-_LOG_CHARACTERS:]
-
-    def _read_log(self, pod: Pod, container: str, previous: str | None) -> str:
-        client, query = self._context.client, {"tailLines": _LOG_LINES, "limitBytes": 2**20}
-        try:
-            text = client.text(
-                client.path(self._pod_ref(pod)) + "/log", container=container, previous=previous, **query
-            )
-        except ApiError as error:
-            if error.status == 403:
-                self._context.warn("This user may not read pod logs, so a failure comes without one.")
-            return ""
-        return "" if text.startswith("unable to retrieve container logs") else text
-
-    def _pod_ref(self, pod: Pod) -> Ref:
-        return Ref("v1", "Pod", pod.name, self._ref.namespace)

@@ -17,6 +17,8 @@ from .placement import Fit, fit
 
 # Replacing a network agent can make a node NotReady for a moment, and so does removing a node.
 NODE_DOWN_SECONDS = 20.0
+# An autoscaler sets one of these before it switches a node off.
+_SCALE_DOWN_TAINTS = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption")
 
 
 class NodeState(Enum):
@@ -45,6 +47,12 @@ class Goal:
     replace: bool = True
     restart: bool = False  # replace current pods too
     spared: frozenset[str] = frozenset()  # pods to leave, whatever their revision
+    # For a rollback of config: a pod with more restarts than these may have read the data that was taken back.
+    restarts: Mapping[str, int] = field(default_factory=dict)
+    proved: bool = False  # the template has run well before, as in a rollback
+    unproved: frozenset[str] = frozenset()  # pods that an unfinished run made, and that no soak has proved
+    outdated: frozenset[str] = frozenset()  # pods of the right template that lack the present config
+    earlier_are_available: bool = True  # the ready pods of before have been so for `min_ready`
 
 
 class Failure(NamedTuple):
@@ -65,6 +73,9 @@ class NodeProgress:
     state: NodeState = NodeState.OUT
     touched: bool = False  # it lost its old pod or got a new one in this rollout
     visited: bool = False
+    unproved: bool = False  # it has a pod that an earlier, unfinished run made
+    served: bool = False  # it has had an available, current pod
+    flapped: bool = False
     milestone: int = 0
     started: float = 0
     finished: float = 0
@@ -74,6 +85,19 @@ class NodeProgress:
     crashes: int = 0
     lost_pods: int = 0
     failure: Failure | None = None
+
+    @property
+    def seconds(self) -> float:
+        return round(max(0.0, self.finished - self.started), 1) if self.touched else 0
+
+    @property
+    def has_new_pod(self) -> bool:
+        return self.touched or self.unproved
+
+    @property
+    def is_joining(self) -> bool:
+        """It came during the rollout and waits for its first pod, so the rollout has taken nothing from it."""
+        return self.joined and not (self.visited or self.served)
 
 
 class NodeStates:
@@ -94,12 +118,15 @@ class NodeStates:
         self.by_node: dict[str, NodeProgress] = {}
         self.members: dict[NodeState, set[str]] = {state: set() for state in NodeState}
         self.histories: defaultdict[str, History] = defaultdict(History)
-        self.moved: set[str] = set()  # nodes whose standing changed, for the caller to clear
+        self.moved: set[str] = set()  # nodes whose state changed, for the caller to clear
         self.progress_at = now
         self.soaking = False
         self.refusal: tuple[str, float] | None = None  # why, and since when, the controller cannot create pods
         self._condemned: set[str] = set()
+        self._failing: set[str] = set()  # those of them that are ready only between crashes
         self._deleted: set[str] = set()
+        self._joining: dict[NodeState, set[str]] = {NodeState.CHANGING: set(), NodeState.VACANT: set()}
+        self._first_desired = desired
         self._places: dict[str, str] = {}
         self._alarms: list[tuple[float, str]] = []
         self._begun = False
@@ -175,6 +202,12 @@ class NodeStates:
             return min(vacant, short)
         return 0 if self.goal.nodes else max(0, short - self.count(NodeState.DOWN))
 
+    @property
+    def under_way(self) -> int:
+        """Nodes that have lost their pod, or wait for one, other than those that are joining."""
+        changing = self.count(NodeState.CHANGING) - len(self._joining[NodeState.CHANGING])
+        return changing + max(0, self.owed - len(self._joining[NodeState.VACANT]))
+
     def stale_pods(self, progress: NodeProgress) -> list[Pod]:
         return [pod for pod in progress.pods.values() if self._is_stale(pod) and not self._is_leaving(pod)]
 
@@ -197,7 +230,7 @@ class NodeStates:
         return pod.owner in (None, self.goal.uid) and bool(pod.node)  # the controller adopts a pod with no owner
 
     def _is_stale(self, pod: Pod) -> bool:
-        return pod.revision != self.goal.revision or pod.uid in self._condemned
+        return pod.revision != self.goal.revision or pod.stale_config or pod.uid in self._condemned
 
     def _is_leaving(self, pod: Pod) -> bool:
         return pod.grace is not None or pod.uid in self._deleted
@@ -207,7 +240,8 @@ class NodeStates:
 
     def _progress(self, name: str, now: float) -> NodeProgress:
         if name not in self.by_node:
-            self.by_node[name] = NodeProgress(name, joined=self._begun and self.sees_nodes, since=now, started=now)
+            joined = self._begun and (self.sees_nodes or self.size - self.count(NodeState.DOWN) >= self._first_desired)
+            self.by_node[name] = NodeProgress(name, joined, since=now, started=now)
         return self.by_node[name]
 
     def _place(self, node: Node, now: float) -> NodeProgress:
@@ -220,6 +254,9 @@ class NodeStates:
         previous = progress.pods.get(pod.uid)
         progress.pods[pod.uid], self._places[pod.uid] = pod, pod.node
         history.see(pod, now)
+        if pod.uid in self.goal.outdated or pod.restarts > self.goal.restarts.get(pod.uid, pod.restarts):
+            self._condemned.add(pod.uid)
+        progress.flapped = bool(previous and previous.ready and pod.ready and previous.ready_at != pod.ready_at)
         if previous is None and pod.uid in self._earlier:
             self._meet_earlier(pod, progress, now)
         elif previous is None and pod.revision == self.goal.revision:
@@ -235,11 +272,17 @@ class NodeStates:
 
     def _meet_earlier(self, pod: Pod, progress: NodeProgress, now: float) -> None:
         # A failing pod gets a fresh start, or its back-off would hide that the cause has been fixed.
-        if self.goal.replace and self._is_chosen(pod.node) and (self.goal.restart or diagnosis.is_broken(pod)):
-            self._condemned.add(pod.uid)
+        goal, unproved = self.goal, pod.uid in self.goal.unproved and not self._is_stale(pod)
+        if goal.replace and self._is_chosen(pod.node):
+            if unproved and pod.crashes:
+                self._failing.add(pod.uid)
+            if goal.restart or diagnosis.is_broken(pod) or pod.uid in self._failing:
+                self._condemned.add(pod.uid)
+            else:
+                progress.unproved = unproved
         if pod.ready:
             self.histories[pod.uid].crashes_before = pod.crashes
-            progress.ready_since = min(pod.ready_at, now)
+            progress.ready_since = now - goal.min_ready if goal.earlier_are_available else now
 
     def _is_up(self, progress: NodeProgress) -> bool:
         if self.sees_nodes:
@@ -255,10 +298,14 @@ class NodeStates:
             if state in (NodeState.CURRENT, NodeState.FAILED, NodeState.DOWN, NodeState.OUT) and self._begun:
                 self._reach(progress, 2, now)
         self.members[state].add(progress.name)
+        progress.served |= state is NodeState.CURRENT
+        if progress.joined:
+            for each, names in self._joining.items():
+                (names.add if each is state and progress.is_joining else names.discard)(progress.name)
 
     def _reach(self, progress: NodeProgress, milestone: int, now: float) -> None:
         """Each step counts as progress once, so that neither flapping nor new nodes can put off a time-out."""
-        if milestone > progress.milestone and not progress.joined:
+        if milestone > progress.milestone and not progress.is_joining:
             progress.milestone, self.progress_at = milestone, now
 
     def _state(self, progress: NodeProgress, now: float) -> NodeState:
@@ -296,7 +343,8 @@ class NodeStates:
         return not progress.touched
 
     def _state_while_down(self, progress: NodeProgress, now: float) -> NodeState:
-        if not progress.touched:
+        taints = progress.node.taints if progress.node else ()
+        if not progress.touched or any(taint.key in _SCALE_DOWN_TAINTS for taint in taints):
             return NodeState.DOWN if progress.pods or progress.fit is Fit.RUN else NodeState.OUT
         if progress.down_since is None:
             progress.down_since = now
@@ -306,19 +354,26 @@ class NodeStates:
         return NodeState.FAILED
 
     def _state_while_stale(self, progress: NodeProgress, stale: list[Pod]) -> NodeState:
-        spared = all(pod.ready and pod.uid in self.goal.spared for pod in stale)
+        spared = all(map(self._is_spared, stale))
         if spared or not (self.goal.replace and self._is_chosen(progress.name)):
             return NodeState.LEFT
         if progress.visited:
             progress.failure = Failure(f"got pod {stale[0].name}, again of an old revision", stale[0])
             return NodeState.FAILED
-        return NodeState.OLD if any(pod.ready for pod in stale) else NodeState.BROKEN
+        return NodeState.OLD if any(pod.ready and pod.uid not in self._failing for pod in stale) else NodeState.BROKEN
+
+    def _is_spared(self, pod: Pod) -> bool:
+        return pod.ready and pod.uid in self.goal.spared and not pod.stale_config and pod.uid not in self._condemned
 
     def _verdict(self, progress: NodeProgress, pod: Pod, now: float) -> str | None:
         history = self.histories[pod.uid]
         restarted, progress.crashes = pod.crashes > progress.crashes, pod.crashes
-        if self.soaking and progress.touched and progress.state is NodeState.CURRENT and (restarted or not pod.ready):
-            return f"did not last through the soak: it {diagnosis.describe(pod, history)}"
+        flapped, progress.flapped = progress.flapped, False
+        if self.soaking and progress.has_new_pod and progress.state is NodeState.CURRENT:
+            if restarted or not pod.ready:
+                return f"did not last through the soak: it {diagnosis.describe(pod, history)}"
+            if flapped:
+                return "did not last through the soak: it was not ready for a while"
         if deadline := diagnosis.next_verdict_at(history):
             self._waited(progress, deadline, now)
         return diagnosis.verdict(pod, history, now, self.goal.max_pod_failures)

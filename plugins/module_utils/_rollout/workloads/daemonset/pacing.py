@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 
 from ...options import Amount, Pace
 from ..diagnosis import PATIENCE_SECONDS
@@ -20,7 +21,11 @@ class Pacer:
         self.states, self._pace = states, pace
         self._limit = None if limit is None else max(1, limit.rounded_up(states.size))
         self._tolerance = pace.max_failed_nodes.rounded_down(states.size)
-        self.batches = self._split() or [[]]
+        self.batches = self._split(pace.batches)
+        unproved = [name for name, progress in states.by_node.items() if progress.unproved]
+        # Soaked first, so that a rerun does not add a canary to one that is about to fail.
+        self._soaks_first = bool(unproved) and (pace.in_batches or not self.batches)
+        self.batches = [*([unproved] if self._soaks_first else []), *self.batches] or [[]]
         self.batch = 0  # counts from 1
         self.done = False
         self.failed = False
@@ -29,6 +34,9 @@ class Pacer:
         self.soak_until: float | None = None
         self._vacancies: set[str] = set()
         self._queue: deque[str] = deque()
+        self._passed_canary = False
+        self._reordered = False
+        self._first_current: NodeProgress | None = None
         self._closing = False
         self._excused_until = 0.0
         self._refusal_check = 0.0
@@ -40,10 +48,8 @@ class Pacer:
         states.tick(now)
         self._blame_refusal(now)
         self._blame_stall(now)
-        is_canary = self.batch == 1 and len(self.batches) > 1
-        self.failed = self.cause is not None or states.count(NodeState.FAILED) > (0 if is_canary else self._tolerance)
         doomed: list[Pod] = []
-        while not (self.failed or self.done):
+        while not (self._has_failed() or self.done):
             doomed += self._replace(now)
             self._update_awaited()
             if not self._is_batch_finished(now):
@@ -56,14 +62,41 @@ class Pacer:
         refusal = self._next_refusal_check() if self.states.refusal else float("inf")
         return min(self.states.next_alarm, self.soak_until or self._deadline(), refusal)
 
-    def _split(self) -> list[list[str]]:
+    def is_due(self, now: float) -> bool:
+        """Whether the next step may end a soak or time out: both rest on the lack of news."""
+        if self.soak_until is None:
+            return now >= self._deadline()
+        return now >= self.soak_until
+
+    @property
+    def _is_canary(self) -> bool:
+        return not self._passed_canary and self.batch < len(self.batches)
+
+    def _has_failed(self) -> bool:
+        tolerance = 0 if self._is_canary else self._tolerance
+        self.failed = self.cause is not None or self.states.count(NodeState.FAILED) > tolerance
+        return self.failed
+
+    def _is_proved(self, now: float) -> bool:
+        """By the canary or, with a single batch, by a new pod that has lasted for as long as a soak."""
+        if self._passed_canary or self.states.goal.proved:
+            return True
+        first = self._longest_current()
+        return not self._is_canary and first is not None and now >= first.finished + self._pace.soak
+
+    def _longest_current(self) -> NodeProgress | None:
+        """The node whose new pod has been available for longest."""
+        first = self._first_current
+        return first if first and first.state is NodeState.CURRENT else None
+
+    def _split(self, sizes: Sequence[Amount]) -> list[list[str]]:
         members, key = self.states.members, self._pace.topology_key
         zones = {
             name: progress.node.labels.get(key, "")
             for name, progress in self.states.by_node.items()
             if key and progress.node
         }
-        return batches.split(members[NodeState.BROKEN], members[NodeState.OLD], self._pace.batches, zones)
+        return batches.split(members[NodeState.BROKEN], members[NodeState.OLD], sizes, zones)
 
     def _open_batch(self) -> None:
         names = self.batches[self.batch]
@@ -75,30 +108,57 @@ class Pacer:
 
     def _advance(self, now: float) -> None:
         self.soak_until, self.states.soaking, self.states.progress_at = None, False, now
+        if not (self._passed_canary or (self._soaks_first and self.batch == 1)):
+            self._judge_canary()
         if self.batch == len(self.batches):
-            self.batches += self._split()  # nodes that came back or joined with an old pod
-        if self.batch == len(self.batches):
-            self.done = True
-        else:
+            self.batches += self._split(self._pace.batches)  # nodes that came back or joined with an old pod
+        if self.batch < len(self.batches):
             self._open_batch()
+        elif self._proved_nothing():
+            self.cause = "every node that was to prove the new pod has left or is not Ready"
+        else:
+            self.done = True
+
+    def _judge_canary(self) -> None:
+        """If its nodes have all left or died, others take their place."""
+        sizes, current = self._pace.batches, self.states.members[NodeState.CURRENT]
+        self._passed_canary = not current.isdisjoint(self.batches[self.batch - 1])
+        if not self._passed_canary:
+            self.batches[self.batch :] = self._split(sizes)
+        elif self._reordered:
+            self.batches[self.batch :] = self._split(sizes[1:] or sizes)
+
+    def _proved_nothing(self) -> bool:
+        """Once the hold is gone, the controller would give the template to the nodes that come back."""
+        states = self.states
+        waiting = any(states.stale_pods(states.by_node[name]) for name in states.members[NodeState.DOWN])
+        return waiting and any(self.batches) and not (states.goal.proved or states.count(NodeState.CURRENT))
 
     def _replace(self, now: float) -> list[Pod]:
-        states, doomed = self.states, list[Pod]()
-        while self._queue and self._limit:
-            name = self._queue[0]
-            state = states.by_node[name].state
-            unavailable = states.count(NodeState.BROKEN, NodeState.CHANGING) + states.owed
-            if state is NodeState.OLD and unavailable >= self._limit:
-                if not states.members[NodeState.BROKEN] or states.count(NodeState.CHANGING) >= self._limit:
-                    break
-                # A pod that broke meanwhile would hold its share of the limit for ever.
-                name, state = min(states.members[NodeState.BROKEN]), NodeState.BROKEN
-                self.awaited.add(name)
-            else:
-                self._queue.popleft()
-            if state in _STALE:
-                doomed += states.evict(name, now)
+        doomed: list[Pod] = []
+        while self._queue and self._limit and (name := self._next_node(self._limit, now)):
+            if self.states.by_node[name].state in _STALE:
+                doomed += self.states.evict(name, now)
         return doomed
+
+    def _next_node(self, limit: int, now: float) -> str | None:
+        states, head = self.states, self._queue[0]
+        state, broken, free = states.by_node[head].state, states.members[NodeState.BROKEN], limit - states.under_way
+        # An unready pod has little to lose, but it may recover, and a bad successor would not.
+        if state is NodeState.BROKEN and (free > 0 or self._is_proved(now)):
+            return self._queue.popleft()
+        if state not in _STALE or (state is NodeState.OLD and free > len(broken)):
+            return self._queue.popleft()
+        if free <= 0 or not broken:
+            return None
+        # A pod that broke meanwhile would hold its share of the limit for ever.
+        name = min(broken)
+        if self._is_canary and name not in self.awaited:  # it takes a place in the canary, which does not grow
+            batch = self.batches[self.batch - 1]
+            batch[batch.index(head)], self._reordered = name, True
+            self.awaited.discard(self._queue.popleft())
+        self.awaited.add(name)
+        return name
 
     def _update_awaited(self) -> None:
         states = self.states
@@ -109,8 +169,13 @@ class Pacer:
                 self._await(name)
         for name in states.moved:
             progress = states.by_node[name]
-            if name in self.awaited or name in self._vacancies or (self._closing and not progress.joined):
+            # A node that is done counts again if it loses its new pod, or stops being Ready.
+            relapsed = progress.state is NodeState.CHANGING and progress.has_new_pod
+            matters = (self._closing or relapsed) and (progress.visited or not progress.joined)
+            if name in self.awaited or name in self._vacancies or matters:
                 self._await(name)
+            if progress.visited and progress.state is NodeState.CURRENT and not self._longest_current():
+                self._first_current = progress
         states.moved.clear()
 
     def _await(self, name: str) -> None:
@@ -129,7 +194,8 @@ class Pacer:
             self.soak_until, states.soaking = None, False
             return False
         if self.soak_until is None:
-            has_new_pods = any(states.by_node[name].touched for name in self.batches[self.batch - 1] or states.by_node)
+            names = self.batches[self.batch - 1] or states.by_node
+            has_new_pods = any(states.by_node[name].has_new_pod for name in names)
             self.soak_until, states.soaking = now + (self._pace.soak if has_new_pods else 0), True
         states.progress_at = now
         return now >= self.soak_until
@@ -148,14 +214,16 @@ class Pacer:
         if self.soak_until is not None or now < self._deadline():
             return
         states, timeout, lagging = self.states, self._pace.wait_timeout, self._lagging()
-        allowed = [progress.grace_until + timeout for progress in lagging if progress.grace_until]
-        allowed += [
-            progress.ready_since + states.goal.min_ready + 1 for progress in lagging if progress.ready_since is not None
-        ]
+        names = self.awaited | self._vacancies
+        # A node that has joined has its own time-out. Unless it is awaited, it puts off nobody else's.
+        late = [each for each in lagging if not each.is_joining or now >= each.since + timeout]
+        awaited = [each for each in lagging if not each.is_joining or each.name in names]
+        allowed = [each.grace_until + timeout for each in awaited if each.grace_until]
+        allowed += [each.ready_since + states.goal.min_ready + 1 for each in awaited if each.ready_since is not None]
+        allowed += [] if late else [min((each.since + timeout for each in awaited), default=0)]
         if allowed and now < max(allowed):
             self._excused_until = min(max(allowed), now + timeout)
             return
-        late = [progress for progress in lagging if not progress.joined or now >= progress.since + timeout] or lagging
         for progress in late:
             cause, pod = states.trouble(progress)
             states.fail(

@@ -11,7 +11,9 @@ from ...journal import names
 from ...journal.names import PREPULL
 from ...options import ALL, Pace
 from ...output import messages
+from ...verdict import rows
 from ..pod import Pod
+from ..references import containers
 from . import spec as ds
 from .driver import RolloutError, goal_for
 from .pacing import Pacer
@@ -27,10 +29,10 @@ _RESOURCES = {"cpu": "10m", "memory": "32Mi"}  # a quota demands some
 def helper_for(before: Json | None, after: Json) -> Json | None:
     """Its command does not exist, so it needs no shell and runs nothing of the image."""
     spec, known = ds.pod_spec(after), ds.images(before).values() if before else ()
-    fresh = {each["image"]: each for each in ds.containers(spec) if each.get("image") not in (None, *known)}
+    fresh = {each["image"]: each for each in containers(spec) if each.get("image") not in (None, *known)}
     if not fresh:
         return None
-    containers = [
+    pullers = [
         {
             **{field: container[field] for field in ("imagePullPolicy", "securityContext") if field in container},
             "name": container["name"],
@@ -43,7 +45,7 @@ def helper_for(before: Json | None, after: Json) -> Json | None:
     pod_spec = {field: spec[field] for field in (*_PLACEMENT, *_IDENTITY) if field in spec}
     if affinity := dig(spec, "affinity", "nodeAffinity"):
         pod_spec["affinity"] = {"nodeAffinity": affinity}
-    pod_spec.update(containers=containers, automountServiceAccountToken=False, terminationGracePeriodSeconds=1)
+    pod_spec.update(containers=pullers, automountServiceAccountToken=False, terminationGracePeriodSeconds=1)
     labels = names.labels(PREPULL, Ref.of(after))
     template = {"metadata": {"labels": labels}, "spec": pod_spec}
     return names.new(PREPULL, Ref.of(after), spec={"selector": {"matchLabels": labels}, "template": template})
@@ -81,6 +83,6 @@ def pull(context: Context, before: Json | None, after: Json) -> None:
     finally:
         clear(context, Ref.of(after))
     if pacer.failed:
-        failed = [row for row in messages.rows(pacer.states) if row["outcome"] == "failed"]
-        context.outcomes[Ref.of(after)].rows = failed
+        failed = {row["node"]: row for row in rows.rows(pacer.states) if row["outcome"] == "failed"}
+        context.watched[Ref.of(after)].failures = failed
         raise RolloutError(f"the pre-pull failed, so no pod was stopped: {messages.failure_cause(pacer)}")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
 
 from ...._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
 from ...._kube.objects import Json, Ref, annotation, dig, merge_patch, selects
 from ...options import Amount
+from ..references import containers
 
 API_VERSION, KIND = "apps/v1", "DaemonSet"
 
@@ -39,18 +39,32 @@ def pod_spec(daemonset: Json) -> Json:
     return result
 
 
-def containers(spec: Json) -> Iterator[Json]:
-    yield from spec.get("initContainers") or ()
-    yield from spec.get("containers") or ()
+def was_held(daemonset: Json | None) -> bool:
+    """Whether a run has yet to give the strategy back. Someone else may have done so meanwhile."""
+    return annotation(daemonset, HELD) is not None
 
 
 def is_held(daemonset: Json | None) -> bool:
-    return annotation(daemonset, HELD) is not None
+    return was_held(daemonset) and not rolls_itself(daemonset)
+
+
+def rolls_itself(daemonset: Json | None) -> bool:
+    return bool(dig(daemonset, "spec", "updateStrategy", "type") != ON_DELETE)
 
 
 def strategy(daemonset: Json) -> str:
     """The user's strategy, also while it is held."""
     return annotation(daemonset, HELD) or dig(daemonset, "spec", "updateStrategy", "type") or ROLLING_UPDATE
+
+
+def is_overtaken(read: Json, written: Json) -> bool:
+    """Whether the spec changed between a read and the answer to our next write."""
+    return bool(written["metadata"]["generation"] > read["metadata"]["generation"] + 1)
+
+
+def available(daemonset: Json | None) -> int:
+    """The pods that have been ready for minReadySeconds. The controller does not judge those that are misplaced."""
+    return sum(dig(daemonset, "status", field) or 0 for field in ("numberAvailable", "numberMisscheduled"))
 
 
 def surges(daemonset: Json) -> bool:
@@ -90,7 +104,7 @@ def held(daemonset: Json) -> Json:
 
 
 def released(daemonset: Json, to: str | None = None) -> Json:
-    if not is_held(daemonset):
+    if not was_held(daemonset):
         return daemonset
     marks = {"metadata": {"annotations": {HELD: None}}, "spec": {"updateStrategy": {"type": to or strategy(daemonset)}}}
     result: Json = merge_patch(daemonset, marks)

@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 
 from ...._errors import UpkeepError
 from ...._kube.client import concurrently
-from ...._kube.objects import Json, Ref, dig
+from ...._kube.objects import Json, Ref
 from ...._kube.watch import Change, Source, Watch
 from ...context import REMINDER_SECONDS, Context
-from ...journal.entry import signature
 from ...output import messages
-from ...reader import NO_NODES, NODES, pods_of
+from ...reader import NO_NODES, NODES, pods_of, warnings_in
 from ..diagnosis import PATIENCE_SECONDS
 from ..pod import Event, Node, Pod
 from . import spec as ds
 from .node_states import Goal, NodeStates
+from .outside_edits import outside_edit, strategy_writer
 from .pacing import Pacer
+from .snapshot import Snapshot
 
-_LONGEST_WAIT_SECONDS = 1.0  # between looks at the task's guards
+_QUIET_SECONDS = 2.0  # then the server is asked: a dead connection is quiet too
+_DELETES_AT_A_TIME = 32
 _LARGE_FLEET = 50
 
 
@@ -33,35 +35,51 @@ class _Status(NamedTuple):
     generation: int
     observed: int
     desired: int
+    available: int
 
     @classmethod
     def of(cls, daemonset: Json) -> _Status:
         metadata, status = daemonset["metadata"], daemonset.get("status") or {}
         desired = status.get("desiredNumberScheduled", 0)
-        return cls(metadata["uid"], metadata["generation"], status.get("observedGeneration", 0), desired)
+        return cls(
+            metadata["uid"],
+            metadata["generation"],
+            status.get("observedGeneration", 0),
+            desired,
+            ds.available(daemonset),
+        )
 
 
 class RolloutWatcher(Watch):
-    """Open it before the DaemonSet is written, so that it knows the pods and the dead nodes of before."""
+    """Open it before the DaemonSet is written, so that it knows the pods and the dead nodes of before.
 
-    def __init__(self, context: Context, target: Json, see_pod: Callable[[Json], Pod] = Pod.of) -> None:
+    All the time that it hands on is watched time.
+    """
+
+    def __init__(
+        self, context: Context, target: Json, see_pod: Callable[[Json], Pod] = Pod.of, *, needs_hold: bool = True
+    ) -> None:
         super().__init__(context.client)
-        self._context, self._ref = context, Ref.of(target)
+        self._context, self._ref, self._needs_hold = context, Ref.of(target), needs_hold
         nodes = context.reader.if_allowed(lambda: self.follow(NODES), NO_NODES)
         self.nodes: dict[str, Node] | None = None if nodes is None else {node.name: node for node in nodes}
         self.pods: dict[str, Pod] = {pod.uid: pod for pod in self.follow(pods_of(target)._replace(keep=see_pod))}
         self.earlier = frozenset(self.pods)
-        warnings = Source("v1", "Event", self._ref.namespace, field_selector="type=Warning", keep=Event.of)
+        warnings = warnings_in(self._ref.namespace)
         blind = "This user may not read events, so a refused pod or a failed mount shows only as a time-out."
         self._old_events: list[Event] = context.reader.if_allowed(lambda: self.follow(warnings), blind) or []
         self._events: list[tuple[Event, float]] = []
         self._statuses = {each.uid: each for each in self.follow(Source.of(self._ref)._replace(keep=_Status.of))}
+        ready = sum(pod.ready for pod in self.pods.values() if pod.grace is None)
+        self._all_available = sum(each.available for each in self._statuses.values()) >= ready
         self._spoken = ("", float("-inf"))
+        self._heard_at = self.clock.now
         self.daemonset = target
 
     def states(self, goal: Goal, desired: int) -> NodeStates:
         nodes = None if self.nodes is None else self.nodes.values()
-        states = NodeStates(goal, nodes, self.pods.values(), desired, self._context.now(), self.earlier)
+        goal = replace(goal, earlier_are_available=self._all_available)
+        states = NodeStates(goal, nodes, self.pods.values(), desired, self.clock.now, self.earlier)
         for event in self._old_events:
             if event.subject in self.pods:
                 states.histories[event.subject].last_warning = f"{event.reason}: {event.message}"
@@ -72,55 +90,63 @@ class RolloutWatcher(Watch):
     def settle(self, daemonset: Json, goal: Goal) -> NodeStates:
         """Waits until the controller has seen what we wrote: only then are its revision and its count good."""
         context, uid = self._context, daemonset["metadata"]["uid"]
-        self.daemonset, started = daemonset, context.now()
-        self._spoken = ("", started)
+        self.daemonset, started = daemonset, self.clock.now
+        self._spoken = ("", context.now())
         while (status := self._statuses.get(uid)) is None or status.observed < daemonset["metadata"]["generation"]:
             refused = [(each, at) for each, at in self._events if each.subject == uid and each.reason == "FailedCreate"]
-            if refused and context.now() > refused[0][1] + PATIENCE_SECONDS:  # an old controller then writes no status
+            if refused and self.clock.now > refused[0][1] + PATIENCE_SECONDS:  # an old controller then writes no status
                 raise UpkeepError(f"its pods are refused (FailedCreate: {refused[-1][0].message})")
-            if context.now() > started + context.options.pace.wait_timeout:
+            if self.clock.now > started + context.options.pace.wait_timeout:
                 raise UpkeepError(
                     f"its controller has not looked at it in {context.options.pace.wait_timeout:g} s (wait_timeout). "
                     "Is kube-controller-manager running?"
                 )
             if context.now() > self._spoken[1] + REMINDER_SECONDS:
                 self._speak(f"{self._ref.namespace}/{self._ref.name}: waiting for the DaemonSet controller", "")
-            self._take(self.changes(_LONGEST_WAIT_SECONDS), None)
+            self._take(self.changes(), None)
+            self._check_unchanged()
         self._check_unchanged()
         observed = {**self.daemonset, "status": {"observedGeneration": self.daemonset["metadata"]["generation"]}}
-        revision = context.reader.revision(observed)
+        revision = Snapshot(observed, context.reader.revisions(observed)).revision
         if not revision:
             raise UpkeepError("its controller has recorded no revision, so current pods cannot be told from old ones")
         return self.states(replace(goal, uid=uid, revision=revision), status.desired)
 
+    def amend(self, wanted: Json) -> None:
+        """For a change of the hold. The answer may show that someone else has written too."""
+        live = self._context.client.amend(self.daemonset, wanted)
+        is_as_asked = not ds.is_overtaken(self.daemonset, live) and ds.is_held(live) == ds.is_held(wanted)
+        self.daemonset = live if is_as_asked else wanted
+        self._compare(live)
+
     def drive(self, pacer: Pacer) -> None:
         """Returns when the pacer is done or has failed."""
-        context = self._context
         self._spoken = ("", float("-inf"))
         while True:
-            before = context.now()
-            if self.current:
-                self._delete(pacer.step(before))
-                self._report(pacer)
-                if pacer.done or pacer.failed:
-                    return
-            wait = min(_LONGEST_WAIT_SECONDS, pacer.wake_at - context.now()) if self.current else _LONGEST_WAIT_SECONDS
-            was_current = self.current
-            self._take(self.changes(wait), pacer.states)
-            if not was_current:  # time without news from the server is not time without progress
-                pacer.states.progress_at = min(context.now(), pacer.states.progress_at + context.now() - before)
-                self._report(pacer)
+            is_current = self.current
+            if is_current and pacer.is_due(self.clock.now):
+                self._take(self.refresh(), pacer.states)
+                self._check_unchanged()
+            if is_current:
+                self._delete(pacer.step(self.clock.now))
+            self._report(pacer)
+            if pacer.done or pacer.failed:
+                return
+            self._take(self.changes(pacer.wake_at - self.clock.now) if self.current else self.changes(), pacer.states)
             self._check_unchanged()
 
     def _delete(self, pods: list[Pod]) -> None:
-        if pods:
+        client, namespace = self._context.client, self._ref.namespace
+        for start in range(0, len(pods), _DELETES_AT_A_TIME):
             self._context.changed = True
-            client, namespace = self._context.client, self._ref.namespace
-            concurrently(lambda pod: client.delete(Ref("v1", "Pod", pod.name, namespace), uid=pod.uid), pods)
+            some = pods[start : start + _DELETES_AT_A_TIME]
+            concurrently(lambda pod: client.delete(Ref("v1", "Pod", pod.name, namespace), uid=pod.uid), some)
+            self.clock.tick(watching=self.current)
 
     def _take(self, changes: list[Change], states: NodeStates | None) -> None:
         self._context.guard()
-        now = self._context.now()
+        now = self.clock.now
+        self._heard_at = now if changes else self._heard_at
         for kind, value, gone in changes:
             if kind == "Pod":
                 _keep(self.pods, value.uid, value, gone)
@@ -141,16 +167,24 @@ class RolloutWatcher(Watch):
                     self._events.append((value, now))
 
     def _check_unchanged(self) -> None:
+        ours = self.daemonset["metadata"]
+        status = self._statuses.get(ours["uid"])
+        if not status or status.generation > ours["generation"] or self.clock.now > self._heard_at + _QUIET_SECONDS:
+            self._heard_at = self.clock.now
+            self._compare(self._context.client.get(self._ref))
+
+    def _compare(self, live: Json | None) -> None:
         ours = self.daemonset
-        status = self._statuses.get(ours["metadata"]["uid"])
-        if status and status.generation <= ours["metadata"]["generation"]:
-            return
-        live = self._context.client.get(self._ref)
-        if live is None or live["metadata"]["uid"] != ours["metadata"]["uid"]:
-            raise UpkeepError("someone else deleted it during the rollout")
-        strategies = {dig(each, "spec", "updateStrategy", "type") for each in (live, ours)}
-        if signature(live) != signature(ours) or ds.rolled_at(live) != ds.rolled_at(ours) or len(strategies) > 1:
-            raise UpkeepError("someone else changed it during the rollout")
+        edit = outside_edit(ours, live)
+        if live and ds.is_held(ours) and ds.rolls_itself(live):
+            rival = self._context.watched[self._ref].lost_hold_to = strategy_writer(live)
+            if self._needs_hold and not edit:
+                raise UpkeepError(
+                    f"{rival} put its update strategy back to RollingUpdate, so its pods can no longer be replaced "
+                    "step by step. Have that tool leave spec.updateStrategy.type alone"
+                )
+        if edit or live is None:
+            raise UpkeepError(f"{edit} during the rollout")
         self.daemonset = live
         if ds.images(live) != ds.images(ours):
             raise RetargetedError("its image trigger keeps changing the image")
@@ -160,7 +194,7 @@ class RolloutWatcher(Watch):
         interval = 1.0 if pacer.states.size <= _LARGE_FLEET else 5.0
         if now < self._spoken[1] + interval and not finished:
             return
-        line, seconds = messages.progress_line(self._ref, pacer, now)
+        line, seconds = messages.progress_line(self._ref, pacer, self.clock.now)
         if not pacer.failed and (line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS):
             self._speak(line, seconds)
 

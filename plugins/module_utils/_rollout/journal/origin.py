@@ -1,0 +1,69 @@
+"""The state that a new rollout goes back to if it fails: never one that was not seen healthy. Pure functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..._kube.objects import Json, merge_patch
+from ..workloads.daemonset import spec as ds
+from ..workloads.daemonset.snapshot import Snapshot
+from ..workloads.fingerprint import Objects
+from .entry import Entry, signature
+from .state import Journal, State
+
+_MARKS = dict.fromkeys((ds.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
+
+
+def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects) -> bool:
+    """Whether the last rollout stays part of the next one, so that both go back to the same state."""
+    is_ours = all(entry.is_ours(lives[ref]) for ref, entry in journal.entries.items())
+    if journal.state is State.FINISHED:  # it may only have been staged
+        return is_ours and journal.entry.before is not None and snapshot.last_good_template is not None
+    if journal.state is State.UNDONE:
+        return False
+    if journal.entry.before is None:  # an install that failed and has since healed is worth going back to
+        return not any(pod.ready for pod in snapshot.current_pods)
+    return is_ours or not snapshot.is_healthy
+
+
+def last_good(snapshot: Snapshot) -> Json | None:
+    """The DaemonSet as its working pods run it."""
+    live = snapshot.live
+    if live and (template := snapshot.last_good_template):
+        return {**live, "spec": {**live["spec"], "template": template}}
+    if live and snapshot.picked_up:
+        return ds.marked(live, snapshot.fingerprint.updated(snapshot.picked_up).text, None)
+    return live
+
+
+def working_pods(snapshot: Snapshot) -> dict[str, int]:
+    """The restarts of each pod that a rollback may leave running, by UID."""
+    unproved = snapshot.revision if snapshot.last_good_template else None
+    return {pod.uid: pod.restarts for pod in snapshot.pods if pod.ready and pod.revision != unproved}
+
+
+def keeps_outside_edit(entry: Entry, live: Json | None, declared: Json | None, after: Json) -> bool:
+    """Whether `after` still holds something of someone else's, which going back would erase."""
+    if live is None or entry.before is None or entry.is_ours(live) or signature(after) in entry.written:
+        return False
+    old, theirs, ours = (_leaves(obj) for obj in (entry.before, live, declared))
+    return any(
+        path not in ours and value == theirs.get(path) != old.get(path) for path, value in _leaves(after).items()
+    )
+
+
+def _leaves(obj: Json | None) -> dict[tuple[str, ...], Any]:
+    if obj and ds.is_daemonset(obj):
+        obj = merge_patch(ds.released(obj), {"spec": {"template": {"metadata": {"annotations": _MARKS}}}})
+    return dict(_walk({field: obj[field] for field in ("spec", "data", "binaryData") if obj and field in obj}, ()))
+
+
+def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, list) and all(isinstance(item, dict) and "name" in item for item in value):
+        value = {item["name"]: item for item in value}
+    if isinstance(value, dict):
+        for key, below in value.items():
+            yield from _walk(below, (*path, key))
+    else:
+        yield path, value

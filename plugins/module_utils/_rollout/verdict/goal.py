@@ -1,0 +1,46 @@
+"""What the cluster is judged against."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..._kube.objects import Json, Ref
+from ..workloads.daemonset.node_states import Goal, NodeState, NodeStates
+
+
+@dataclass
+class Watched:
+    """What a run saw of one DaemonSet on the way, and no later read can tell. It can never make a node current."""
+
+    earlier: frozenset[str] | None = None  # the pods of before the run; None if it has written nothing
+    seconds: dict[str, float] = field(default_factory=dict)  # for each node that lost its pod or got one
+    failures: dict[str, Json] = field(default_factory=dict)  # their rows
+    troubles: dict[str, str] = field(default_factory=dict)  # of the nodes under way, with what events said
+    known: frozenset[str] = frozenset()  # the nodes that the run had to wait for, unlike those that were joining
+    finished: bool = False
+    tolerated: frozenset[str] = frozenset()  # by `max_failed_nodes`
+    lost_hold_to: str | None = None
+
+    def note(self, states: NodeStates, *, finished: bool) -> None:
+        nodes = states.by_node
+        self.seconds.update({name: each.seconds for name, each in nodes.items() if each.touched})
+        self.troubles = {name: states.trouble(nodes[name]).cause for name in states.members[NodeState.CHANGING]}
+        self.known = frozenset(name for name, each in nodes.items() if not each.is_joining)
+        self.finished = finished
+        self.tolerated = frozenset(states.members[NodeState.FAILED] if finished else ())
+
+
+@dataclass(frozen=True)
+class DaemonSetGoal:
+    pods: Goal
+    watched: Watched = field(default_factory=Watched)
+    written: Json | None = None  # as this run left it, if nobody else may have changed it since
+    inputs: tuple[Ref, ...] = ()  # those that its pods must agree with
+
+
+@dataclass(frozen=True)
+class TaskGoal:
+    daemonsets: Mapping[Ref, DaemonSetGoal]
+    config: Mapping[Ref, Json] = field(default_factory=dict)  # the data that the task declares and the pods consume
+    is_rollback: bool = False  # then the goal is the journal's old state

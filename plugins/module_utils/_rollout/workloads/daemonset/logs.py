@@ -1,0 +1,32 @@
+"""The last lines that a failed pod wrote."""
+
+from __future__ import annotations
+
+from ...._kube.client import ApiError
+from ...._kube.objects import Json, Ref
+from ...context import Context
+from ..pod import Pod
+from . import spec as ds
+
+_LINES = 25
+_CHARACTERS = 3000
+
+
+def last_lines(context: Context, daemonset: Json, pod: Pod) -> str:
+    ref = Ref("v1", "Pod", pod.name, daemonset["metadata"]["namespace"])
+    container = pod.crash.container if pod.crash else ds.pod_spec(daemonset)["containers"][0]["name"]
+    text = _read(context, ref, container, previous=None)
+    if pod.crash:  # read last, because the container may have restarted at any moment
+        text = _read(context, ref, container, previous="true") or text
+    return context.reader.secrets.struck_from(text).rstrip()[-_CHARACTERS:]
+
+
+def _read(context: Context, pod: Ref, container: str, previous: str | None) -> str:
+    client, query = context.client, {"tailLines": _LINES, "limitBytes": 2**20}
+    try:
+        text = client.text(client.path(pod) + "/log", container=container, previous=previous, **query)
+    except ApiError as error:
+        if error.status == 403:
+            context.warn("This user may not read pod logs, so a failure comes without one.")
+        return ""
+    return "" if text.startswith("unable to retrieve container logs") else text

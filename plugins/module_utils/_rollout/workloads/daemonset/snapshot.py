@@ -1,0 +1,120 @@
+"""One DaemonSet as one read found it, and what follows from that. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
+from ...._kube.status import is_observed
+from .. import diagnosis
+from ..fingerprint import Fingerprint, Objects
+from ..pod import HASH_LABEL, Event, Node, Pod
+from ..references import is_config
+from . import spec as ds
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    live: Json | None
+    revisions: Sequence[Json] = ()
+    pods: Sequence[Pod] = ()
+    nodes: Sequence[Node] | None = None  # None for a user who may not read them
+    inputs: Objects = field(default_factory=dict)
+    key: bytes | None = None
+    events: Sequence[Event] = ()
+
+    @cached_property
+    def revision(self) -> str:
+        """The hash that current pods carry. Empty while the controller has yet to see the template."""
+        return _hash(self._current_revision)
+
+    @cached_property
+    def current_pods(self) -> list[Pod]:
+        return [pod for pod in self._running if pod.revision == self.revision]
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.read(self.live, self.key)
+
+    @cached_property
+    def edited(self) -> list[Ref]:
+        """The inputs that differ from the fingerprint, and that some pod has yet to start with."""
+        return [ref for ref in self._differing if ref not in self.picked_up]
+
+    @cached_property
+    def picked_up(self) -> Objects:
+        """The inputs that differ from the fingerprint, and that another tool has rolled the pods onto."""
+        return {
+            ref: self.inputs[ref]
+            for ref in self._differing
+            if self.current_pods and all(self._started_with(pod, ref) for pod in self.current_pods)
+        }
+
+    def lacking(self, pod: Pod) -> list[Ref]:
+        """The inputs that changed after a pod started."""
+        return [ref for ref in self.edited if not self._started_with(pod, ref)]
+
+    @property
+    def is_healthy(self) -> bool:
+        """Whether all its pods run the live template and config, and none has ever crashed."""
+        down = {node.name for node in self.nodes or () if not node.ready}
+        pods = [pod for pod in self._running if pod.node not in down]
+        runs_well = (
+            pod.revision == self.revision and pod.ready and not (pod.crashes or pod.stale_config) for pod in pods
+        )
+        return bool(pods) and all(runs_well) and not self.edited
+
+    @cached_property
+    def last_good_template(self) -> Json | None:
+        """The template of the older pods that still work, if no pod has proved the live one."""
+        if any(pod.ready for pod in self.current_pods) and not self._current_pods_fail:
+            return None
+        working = {pod.revision for pod in self._running if pod.ready} - {self.revision}
+        return next((_template(each) for each in self._owned_revisions if _hash(each) in working), None)
+
+    @property
+    def _current_pods_fail(self) -> bool:
+        return any(map(diagnosis.is_broken, self.current_pods)) or all(pod.crashes for pod in self.current_pods)
+
+    @cached_property
+    def _running(self) -> list[Pod]:
+        uid = dig(self.live, "metadata", "uid")
+        return [pod for pod in self.pods if pod.owner in (None, uid) and pod.grace is None]
+
+    @cached_property
+    def _owned_revisions(self) -> list[Json]:
+        """The newest first."""
+        uid = dig(self.live, "metadata", "uid")
+        owned = (each for each in self.revisions if dig(controller_of(each), "uid") == uid)
+        return sorted(owned, key=lambda revision: revision["revision"], reverse=True)
+
+    @cached_property
+    def _current_revision(self) -> Json | None:
+        newest = next(iter(self._owned_revisions), None)
+        is_current = self.live and newest and (is_observed(self.live) or _template(newest) == ds.template(self.live))
+        return newest if is_current else None
+
+    @cached_property
+    def _differing(self) -> list[Ref]:
+        return self.fingerprint.changed(self.inputs)
+
+    def _started_with(self, pod: Pod, ref: Ref) -> bool:
+        """By the order of writes, which needs no clock: the config, then the revision, then the pods made from it.
+
+        A DaemonSet's first generation proves nothing, because it may have adopted its pods.
+        """
+        config, revision = self.inputs[ref], self._current_revision
+        if not (config and revision and is_config(ref)):
+            return False
+        is_made_from_it = pod.generation == annotation(self.live, ds.TEMPLATE_GENERATION) not in (None, "1")
+        return is_made_from_it and resource_version(revision) > resource_version(config)
+
+
+def _hash(revision: Json | None) -> str:
+    return str(dig(revision, "metadata", "labels", HASH_LABEL) or "")
+
+
+def _template(revision: Json) -> Json:
+    return {key: value for key, value in (dig(revision, "data", "spec", "template") or {}).items() if key != "$patch"}
