@@ -90,7 +90,9 @@ daemonsets:
           description: One of V(stale), V(unhealthy), V(missing) and V(unreachable).
           type: str
         reason:
-          description: The cause.
+          description:
+            - The cause, without the values of the Secrets that the pod names.
+            - What the container wrote is withheld if such a Secret cannot be read, or its old value is not known.
           type: str
 """
 

@@ -20,6 +20,7 @@ class Secrets:
     """The values seen so far, to be struck from what the cluster says: logs, events and API errors."""
 
     def __init__(self) -> None:
+        self._versions: dict[Ref, list[Json]] = {}
         self._encoded: set[str] = set()
         self._search, self._sought = Search(), set[str]()
 
@@ -27,6 +28,11 @@ class Secrets:
         for obj in objects:
             if obj and is_secret(Ref.of(obj)):
                 self._encoded.update((obj.get("data") or {}).values())
+                if obj not in (versions := self._versions.setdefault(Ref.of(obj), [])):
+                    versions.append(obj)
+
+    def versions(self, ref: Ref) -> list[Json]:
+        return self._versions.get(ref, [])
 
     def struck_from(self, text: str) -> str:
         for encoded in self._encoded - self._sought:  # only now, as most runs have nothing to say

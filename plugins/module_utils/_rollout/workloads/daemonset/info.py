@@ -10,6 +10,7 @@ from ...._kube.client import Client
 from ...._kube.objects import Json, Ref, dig
 from ...._kube.watch import Source
 from ...options import Selection
+from ...output.task_output import TaskOutput
 from ...reader import Reader, pods_of, warnings_in
 from ...verdict.daemonset import DaemonSetVerdict
 from ...verdict.goal import DaemonSetGoal, TaskGoal
@@ -18,6 +19,7 @@ from ..fingerprint import Fingerprint, recorded_inputs, uses
 from ..pod import HASH_LABEL, Event, Pod
 from ..references import is_secret
 from . import spec as ds
+from .container_output import ContainerOutput
 from .node_states import Goal
 from .snapshot import Snapshot
 
@@ -26,7 +28,13 @@ def describe_daemonsets(
     client: Client, selection: Selection, warn: Callable[[str], None] = lambda text: None
 ) -> list[Json]:
     """The `daemonsets` of k8s_daemonset_info."""
-    reader = Reader(client, warn)
+    output = TaskOutput(warn)
+    reader = Reader(client, output.warn)
+    reader.secrets = output.secrets
+    return output.result_of(lambda: _describe_all(client, reader, selection))
+
+
+def _describe_all(client: Client, reader: Reader, selection: Selection) -> list[Json]:
     daemonsets = reader.daemonsets(selection)
     if not daemonsets:
         return []
@@ -38,9 +46,10 @@ def describe_daemonsets(
         pods[pod.owner].append(pod)
     revisions = client.list(ds.API_VERSION, "ControllerRevision", source.namespace, source.label_selector)
     snapshots = {Ref.of(each): _snapshot(reader, each, revisions, pods[each["metadata"]["uid"]]) for each in daemonsets}
+    snapshots = {ref: ContainerOutput(client, reader, ref).snapshot(each) for ref, each in snapshots.items()}
     goal = TaskGoal({Ref.of(each): _goal(reader, each) for each in daemonsets})
     verdicts = judge(LastRead(snapshots), {}, goal).daemonsets
-    return [_describe(reader, each, verdicts[Ref.of(each)]) for each in daemonsets]
+    return [_describe(each, verdicts[Ref.of(each)]) for each in daemonsets]
 
 
 def _snapshot(reader: Reader, daemonset: Json, revisions: list[Json], pods: list[Pod]) -> Snapshot:
@@ -62,7 +71,7 @@ def _goal(reader: Reader, daemonset: Json) -> DaemonSetGoal:
     )
 
 
-def _describe(reader: Reader, daemonset: Json, verdict: DaemonSetVerdict) -> Json:
+def _describe(daemonset: Json, verdict: DaemonSetVerdict) -> Json:
     by_node = verdict.states.by_node
     found = {name: verdict.condition(name) for name in sorted(by_node)}
     wanted = {*recorded_inputs(daemonset), *(use.ref for use in uses(daemonset))}
@@ -79,7 +88,7 @@ def _describe(reader: Reader, daemonset: Json, verdict: DaemonSetVerdict) -> Jso
                 "node": name,
                 "pod": next((pod.name for pod in by_node[name].pods.values()), None),
                 "state": state,
-                "reason": reader.secrets.fit_to_show(reason),
+                "reason": reason,
             }
             for name, (state, reason) in found.items()
             if state not in (None, "current")

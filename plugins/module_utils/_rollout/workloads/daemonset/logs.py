@@ -7,6 +7,7 @@ from ...._kube.objects import Json, Ref
 from ...context import Context
 from ..pod import Pod
 from . import spec as ds
+from .container_output import ContainerOutput
 
 _LINES = 25
 _CHARACTERS = 3000
@@ -18,6 +19,8 @@ def last_lines(context: Context, daemonset: Json, pod: Pod) -> str:
     text = _read(context, ref, container, previous=None)
     if pod.crash:  # read last, because the container may have restarted at any moment
         text = _read(context, ref, container, previous="true") or text
+    text = ContainerOutput(context.client, context.reader, Ref.of(daemonset)).text(pod, text)
+    # Before it is cut, or the end of a value would no longer be recognised.
     return context.reader.secrets.struck_from(text).rstrip()[-_CHARACTERS:]
 
 
