@@ -16,6 +16,7 @@ from .options import Selection
 from .output.redaction import Secrets
 from .workloads.daemonset import placement
 from .workloads.daemonset import spec as ds
+from .workloads.daemonset.container_output import ContainerOutput
 from .workloads.daemonset.snapshot import Snapshot
 from .workloads.pod import Event, Node, Pod
 from .workloads.references import is_secret
@@ -94,7 +95,8 @@ class Reader:
             return Snapshot(None, nodes=self.nodes)
         revisions, found = self.revisions(daemonset), self.inputs(inputs)
         key = self.key(Ref.of(daemonset)) if any(map(is_secret, found)) else None
-        return Snapshot(daemonset, revisions, self.list(pods_of(daemonset)), self.nodes, found, key)
+        snapshot = Snapshot(daemonset, revisions, self.list(pods_of(daemonset)), self.nodes, found, key)
+        return ContainerOutput(self._client, self, Ref.of(daemonset)).snapshot(snapshot)
 
     def project_labels(self, namespace: str) -> dict[str, str]:
         """Only OpenShift acts on the annotation, which manifests also carry to other clusters."""

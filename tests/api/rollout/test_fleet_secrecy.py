@@ -110,6 +110,16 @@ def test_a_failed_rollout_quotes_the_pod_without_the_value(case, rollback):
     assert (case.images(), case.token()) == (on(FEW, V1), ONE)
 
 
+@pytest.mark.parametrize("trouble", [crash, fail_probe, fail_hook])
+def test_a_rollout_that_may_not_read_the_secret_quotes_neither_status_nor_log(case, trouble):
+    case.install(settings(), token(ONE), agent())
+    serve(case, log=words(ONE), forbidden="token")
+    result = fail_canary(case, agent(V2), ONE, trouble, rollback=False)
+    assert OWN_WORDS not in result.output
+    assert_names(result["msg"], "withheld", r"Secret \S+/token may not be read")
+    assert OWN_WORDS not in case.check(agent(V2)).output
+
+
 def test_a_secret_that_is_edited_during_a_rollout_is_read_again(case):
     case.roll([settings(), token(ONE), agent()])
     serve(case, log=words(TWO))

@@ -16,6 +16,7 @@ from ...reader import NO_NODES, NODES, pods_of, warnings_in
 from ..diagnosis import PATIENCE_SECONDS
 from ..pod import Event, Node, Pod
 from . import spec as ds
+from .container_output import ContainerOutput
 from .node_states import Goal, NodeStates
 from .outside_edits import outside_edit, strategy_writer
 from .pacing import Pacer
@@ -63,11 +64,14 @@ class RolloutWatcher(Watch):
         self._context, self._ref, self._needs_hold = context, Ref.of(target), needs_hold
         nodes = context.reader.if_allowed(lambda: self.follow(NODES), NO_NODES)
         self.nodes: dict[str, Node] | None = None if nodes is None else {node.name: node for node in nodes}
-        self.pods: dict[str, Pod] = {pod.uid: pod for pod in self.follow(pods_of(target)._replace(keep=see_pod))}
+        self._output = ContainerOutput(context.client, context.reader, self._ref)
+        pods = map(self._output.pod, self.follow(pods_of(target)._replace(keep=see_pod)))
+        self.pods: dict[str, Pod] = {pod.uid: pod for pod in pods}
         self.earlier = frozenset(self.pods)
         warnings = warnings_in(self._ref.namespace)
         blind = "This user may not read events, so a refused pod or a failed mount shows only as a time-out."
-        self._old_events: list[Event] = context.reader.if_allowed(lambda: self.follow(warnings), blind) or []
+        events: list[Event] = context.reader.if_allowed(lambda: self.follow(warnings), blind) or []
+        self._old_events = [self._output.event(each, self.pods.get(each.subject)) for each in events]
         self._events: list[tuple[Event, float]] = []
         self._statuses = {each.uid: each for each in self.follow(Source.of(self._ref)._replace(keep=_Status.of))}
         ready = sum(pod.ready for pod in self.pods.values() if pod.grace is None)
@@ -149,6 +153,7 @@ class RolloutWatcher(Watch):
         self._heard_at = now if changes else self._heard_at
         for kind, value, gone in changes:
             if kind == "Pod":
+                value = self._output.pod(value)
                 _keep(self.pods, value.uid, value, gone)
                 if states:
                     states.see_pod(value, gone, now)
@@ -161,6 +166,7 @@ class RolloutWatcher(Watch):
                 if states and value.uid == states.goal.uid:
                     states.desired = value.desired
             elif not gone:
+                value = self._output.event(value, self.pods.get(value.subject))
                 if states:
                     states.hear(value, now)
                 else:
