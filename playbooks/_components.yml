@@ -1,30 +1,25 @@
 ---
-# Private: each role decides for itself whether it is wanted.
+# Private: the first host that --limit leaves stands in for localhost. Each role decides whether it is wanted.
 - name: Upgrade the components
-  hosts: localhost
+  hosts: "{{ __upkeep_component_hosts }}"
   gather_facts: false
+  serial: 1
   tasks:
-    - name: Upgrade the components
-      block:
-        - name: Find the platform and API access
-          ansible.builtin.import_role: { name: upkeep.cluster.cluster_facts, tasks_from: api }
+    - name: Find the platform and API access
+      ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: guard }
+      vars: { __report_role: upkeep.cluster.cluster_facts, __report_entry: api }
 
-        - name: Note the phase
-          ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: phase }
-          vars: { report_phase: components }
+    - name: Upgrade the template service broker
+      ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: guard }
+      vars: { __report_role: upkeep.cluster.template_service_broker, __report_entry: apply }
 
-        - name: Upgrade the template service broker
-          ansible.builtin.import_role: { name: upkeep.cluster.template_service_broker }
+    - name: Upgrade local volumes
+      ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: guard }
+      vars: { __report_role: upkeep.cluster.local_volume, __report_entry: apply }
 
-        - name: Upgrade local volumes
-          ansible.builtin.import_role: { name: upkeep.cluster.local_volume }
+    - name: Roll the user's DaemonSets
+      ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: guard }
+      vars: { __report_role: upkeep.cluster.daemonsets, __report_entry: apply }
 
-        - name: Roll the user's DaemonSets
-          ansible.builtin.import_role: { name: upkeep.cluster.daemonsets }
-
-        - name: Note the phase
-          ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: phase }
-          vars: { report_phase: done }
-      rescue:
-        - name: Report the failure
-          ansible.builtin.import_role: { name: upkeep.cluster.report, tasks_from: failure }
+    - name: Leave the other hosts out
+      ansible.builtin.meta: end_play

@@ -8,6 +8,7 @@
     - name: Report
       ansible.builtin.import_role:
         name: upkeep.cluster.report
+        rolespec_validate: false
 
     - name: Leave the other hosts out
       ansible.builtin.meta: end_play

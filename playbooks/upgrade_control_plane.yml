@@ -5,17 +5,8 @@
   vars:
     preflight_phases: [control_plane]
 
-- name: Download, and back up
-  ansible.builtin.import_playbook: _prepare.yml
-
-- name: Upgrade the control planes, one at a time
-  ansible.builtin.import_playbook: _control_plane.yml
-
-- name: Stage the drain-only DaemonSets
-  ansible.builtin.import_playbook: _stage.yml
-
-- name: Drain and upgrade the masters, one at a time
-  ansible.builtin.import_playbook: _master_nodes.yml
+- name: Upgrade the masters
+  ansible.builtin.import_playbook: _hosts.yml
 
 - name: Verify the versions that run
   ansible.builtin.import_playbook: _verify.yml

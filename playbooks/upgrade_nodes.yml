@@ -5,14 +5,8 @@
   vars:
     preflight_phases: [nodes]
 
-- name: Download, and back up
-  ansible.builtin.import_playbook: _prepare.yml
-
-- name: Stage the drain-only DaemonSets
-  ansible.builtin.import_playbook: _stage.yml
-
-- name: Drain and upgrade the other nodes, in batches
-  ansible.builtin.import_playbook: _nodes.yml
+- name: Upgrade the nodes
+  ansible.builtin.import_playbook: _hosts.yml
 
 - name: Verify the versions that run
   ansible.builtin.import_playbook: _verify.yml

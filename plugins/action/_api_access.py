@@ -1,4 +1,4 @@
-"""Finds the options with which the controller reaches the API. Its task must have no_log."""
+"""Finds the options with which the controller reaches the API."""
 
 from __future__ import annotations
 
@@ -9,47 +9,61 @@ import yaml
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._actions.base import ControllerAction
-from ..plugin_utils._host.shell import probe, role_script
+from ..plugin_utils._actions.results import SECRET
+from ..plugin_utils._host.shell import probe_secretly, role_script
+from ..plugin_utils._inventory.access import ClusterAccess
 from ..plugin_utils._inventory.settings import is_set, locate
 from ..plugin_utils._inventory.variables import Variables
+from ..plugin_utils._report.action import ReportedAction
 
 CREDENTIALS = ("KUBECONFIG", "CONTEXT", "API_KEY", "USERNAME", "CLIENT_CERT", "CERT_FILE")
 
 
-class ActionModule(ControllerAction):
+class ActionModule(ReportedAction):
     _requires_connection = True
     argument_spec: ClassVar[dict[str, Any]] = {
         "host": {"type": "str", "required": True},
-        "from_master": {"type": "bool", "default": True},
+        "known": {"type": "dict", "default": {}},
     }
 
-    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        variables = Variables(self._templar, task_vars, params["host"])
+    def work(self, params: dict[str, Any]) -> dict[str, Any]:
+        variables = Variables(self._templar, self.task_vars, params["host"])
         kubeconfig, address = variables("upkeep_kubeconfig"), variables("upkeep_api_host")
+        masters = self.task_vars["groups"].get("masters")
         api: dict[str, Any] = {}
         if isinstance(kubeconfig, Mapping):
             api["kubeconfig"] = kubeconfig
         elif is_set(kubeconfig):
             api["kubeconfig"] = locate(str(kubeconfig).strip(), variables.folders())
-        elif params["from_master"] and not self._environment_has_credentials():
-            known = (variables("__cluster_facts_api") or {}).get("kubeconfig")
-            api["kubeconfig"] = known if isinstance(known, Mapping) else self._admin_kubeconfig()
+        elif masters and not self._environment_has_credentials():
+            known = ClusterAccess.of(params["known"]).api.get("kubeconfig")
+            api["kubeconfig"] = known if isinstance(known, Mapping) else self._credentials_of(masters[0])
         if is_set(address):
-            api["host"] = address.strip() if "://" in address else f"https://{address.strip()}"
-        return {"changed": False, "api": api}
+            address = str(address).strip()
+            api["host"] = address if "://" in address else f"https://{address}"
+        return {"api": api, **SECRET}
 
     def _environment_has_credentials(self) -> bool:
         environment = self.task_environment()
         return any(environment.get(f"K8S_AUTH_{name}") for name in CREDENTIALS)
 
+    def _credentials_of(self, master: str) -> object:
+        try:
+            return self._admin_kubeconfig()
+        except UpkeepError as error:
+            cause = error.message.strip()
+            raise UpkeepError(
+                f"No API credentials from {master}: {cause}. Mend that, or set upkeep_kubeconfig."
+            ) from None
+
     def _admin_kubeconfig(self) -> object:
         try:
-            kubeconfig = yaml.safe_load(probe(self, role_script(self, "admin_kubeconfig.sh"))["kubeconfig"])
+            found = probe_secretly(self, role_script("cluster_facts/admin_kubeconfig.sh"))
+            kubeconfig = yaml.safe_load(found["kubeconfig"])
         except AnsibleConnectionFailure as error:
-            # Left to Ansible, this would fail every host, with the cause hidden by no_log.
-            raise UpkeepError(f"it is unreachable ({error})") from None
-        except yaml.YAMLError:
+            # Left to Ansible, this would end the run with no rescue.
+            raise UpkeepError(f"it is unreachable ({str(error).strip()})") from None
+        except (yaml.YAMLError, ValueError):
             # The parser's own message would quote the credentials.
             raise UpkeepError("its admin kubeconfig is not valid YAML") from None
         if not isinstance(kubeconfig, dict):

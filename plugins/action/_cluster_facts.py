@@ -1,39 +1,44 @@
-"""Identifies a host and reads its inventory variables."""
+"""Identifies a host and reads its inventory variables. Its result is `__upkeep_cluster`."""
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Any, ClassVar
 
-from ..plugin_utils._actions.base import ControllerAction
+from ..plugin_utils._actions.results import SECRET
 from ..plugin_utils._host.shell import probe, role_script
+from ..plugin_utils._inventory.access import ClusterAccess
 from ..plugin_utils._inventory.settings import NOT_HONOURED, misspelt, read_settings
 from ..plugin_utils._inventory.variables import Variables
 from ..plugin_utils._platforms.detect import identify
+from ..plugin_utils._report.action import ReportedAction
 
-NO_HOST = {"platform": "none", "unsupported": None, "node_name": None}
 
-
-class ActionModule(ControllerAction):
+class ActionModule(ReportedAction):
     _requires_connection = True
     argument_spec: ClassVar[dict[str, Any]] = {
         "host": {"type": "str", "required": True},
-        "examine": {"type": "bool", "default": True},
+        "borrowed": {"type": "bool", "default": False},
+        "api": {"type": "dict", "required": True},
+        "known": {"type": "dict", "default": {}},
     }
 
-    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        variables = Variables(self._templar, task_vars, params["host"])
-        host: dict[str, Any] = dict(self._identity(variables) if params["examine"] else NO_HOST)
-        platform = host["platform"]
-        if platform == "none" and params["host"] in task_vars["groups"].get("etcd", ()):
-            platform = self._platform_of_etcd_member(variables)
-        settings = read_settings(variables, platform, variables.folders())
-        settings["not_honoured"] = [name for name in NOT_HONOURED if name in variables]
-        settings["misspelt"] = misspelt(task_vars)
-        node_name = (settings["node_name"] or "").lower() or host["node_name"]
-        return {"changed": False, "identity": host, "platform": platform, "node_name": node_name, "settings": settings}
-
-    def _identity(self, variables: Variables) -> dict[str, Any]:
-        return variables("__cluster_facts_identity") or identify(probe(self, role_script(self, "identify.sh")))
+    def work(self, params: dict[str, Any]) -> dict[str, Any]:
+        variables, groups = Variables(self._templar, self.task_vars, params["host"]), self.task_vars["groups"]
+        access = ClusterAccess(params["api"], is_own=not params["borrowed"])
+        if access.is_own or groups.get("masters"):
+            known = ClusterAccess.of(params["known"])
+            # A host of its own is not the master whose facts it borrowed earlier.
+            identity = known.identity if known.is_own or not access.is_own else None
+            access.identity = identity or identify(probe(self, role_script("cluster_facts/identify.sh")))
+            access.platform = access.identity["platform"]
+        if access.platform == "none" and params["host"] in groups.get("etcd", ()):
+            access.platform = self._platform_of_etcd_member(variables)
+        access.settings = read_settings(variables, access.platform, variables.folders())
+        access.settings.not_honoured = [name for name in NOT_HONOURED if name in variables]
+        access.settings.misspelt = misspelt(self.task_vars)
+        access.node_name = (access.settings.node_name or "").lower() or access.identity.get("node_name", "")
+        return asdict(access) | SECRET
 
     @staticmethod
     def _platform_of_etcd_member(variables: Variables) -> str:

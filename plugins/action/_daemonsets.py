@@ -15,6 +15,7 @@ from ..module_utils._rollout.workloads.daemonset import spec as daemonset
 from ..plugin_utils._actions.manifests import read_manifests
 from ..plugin_utils._components.base.action import ComponentAction, validated
 from ..plugin_utils._components.base.run import Run, refuse
+from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
 from .k8s_daemonset_rollout import ALREADY_READ
 
 
@@ -28,14 +29,18 @@ class Entry(NamedTuple):
 
 class ActionModule(ComponentAction):
     role = "daemonsets"
-    argument_spec: ClassVar[Json] = {"drain_only": {"type": "bool", "default": False}}
+    argument_spec: ClassVar[Json] = {
+        "drain_only": {"type": "bool", "default": False},
+        "in_upgrade": {"type": "bool", "default": False},
+    }
 
     def manage(self, run: Run, variables: Json) -> None:
         entries = self._read([run.options | entry for entry in variables.get("daemonsets_rollouts", [])])
         for entry in entries:
             if not self.params["drain_only"] or self._can_be_staged(entry):
                 manifests = {ALREADY_READ: (entry.documents, entry.warnings)}
-                run.add(self.roll_out(entry.arguments, self.task_vars | manifests))
+                result = self.roll_out(entry.arguments, self.task_vars | manifests)
+                run.add(without_stale_warnings(result) if self.params["in_upgrade"] else result)
 
     def _read(self, listed: list[Json]) -> list[Entry]:
         """A fault in the last entry must show before the first is rolled out."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..module_utils._errors import UpkeepError
-from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._control_plane.startup import StartUp
 from ..plugin_utils._control_plane.static_pod import MASTER_RESTART, StaticPod, failure
 from ..plugin_utils._host.files import HostFiles
 from ..plugin_utils._host.yaml_edit import Path, YamlFile
+from ..plugin_utils._upgrade.action import UpgradeAction
 
 IMAGE: Path = (0, "spec", "containers", 0, "image")
 
@@ -27,17 +27,13 @@ COMPONENTS = (
 )
 
 
-class ActionModule(ClusterAction):
-    argument_spec = {  # noqa: RUF012
-        "node": {"type": "str", "required": True},
-        "image": {"type": "str", "required": True},
-    }
+class ActionModule(UpgradeAction):
     _requires_connection = True
 
-    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        self._host = HostFiles(self, task_vars)
+    def work(self, params: dict[str, Any]) -> dict[str, Any]:
+        self._host = HostFiles(self, self.task_vars)
         old = {one: YamlFile(one.manifest, self._host.require(one.manifest)) for one in COMPONENTS}
-        new = {one: manifest.put(IMAGE, params["image"]) for one, manifest in old.items()}
+        new = {one: manifest.put(IMAGE, self.cluster.settings.images["control-plane"]) for one, manifest in old.items()}
         self._part(COMPONENTS[0]).check_access()
         for number, component in enumerate(COMPONENTS, 1):
             try:
@@ -68,4 +64,6 @@ class ActionModule(ClusterAction):
         self._part(component).wait(start_up)
 
     def _part(self, component: Component) -> StaticPod:
-        return StaticPod(self.client, component.title, f"master-{component.name}", self.params["node"], self.progress)
+        return StaticPod(
+            self.client, component.title, f"master-{component.name}", self.cluster.node_name, self.progress
+        )

@@ -6,9 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..module_utils._errors import UpkeepError
-from ..module_utils._kube.client import Client
 from ..module_utils._text import first_few
-from ..plugin_utils._actions.base import ClusterAction
 from ..plugin_utils._components.recycler import diff, masters
 from ..plugin_utils._components.recycler.admission import Admission
 from ..plugin_utils._components.recycler.change import Change
@@ -17,31 +15,30 @@ from ..plugin_utils._components.recycler.plan import Master, Plan, plan, templat
 from ..plugin_utils._components.recycler.reader import LAYOUTS, read_master
 from ..plugin_utils._components.recycler.stored_config import CONFIG_MAP, StoredConfig
 from ..plugin_utils._host.files import HostFiles
+from ..plugin_utils._report.action import ReportedAction
 
 
-class ActionModule(ClusterAction):
+class ActionModule(ReportedAction):
     argument_spec = {  # noqa: RUF012
         "step": {"type": "str", "required": True, "choices": ["inspect", "admission", "file", "activate", "persist"]},
-        "platform": {"type": "str", "required": True},
-        "node": {"type": "str", "required": True},
         "state": {"type": "str"},
         "image": {"type": "str"},
         "openshift_image": {"type": "str"},
-        "registry_image": {"type": "str"},
         "main": {"type": "bool", "default": False},
         "elsewhere": {"type": "list", "elements": "dict", "default": []},
     }
     _requires_connection = True
 
-    def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        self._host, self._task_vars = HostFiles(self, task_vars), task_vars
-        self._openshift = params["platform"] == "openshift3"
+    def work(self, params: dict[str, Any]) -> dict[str, Any]:
+        task_vars = self.task_vars
+        self._host = HostFiles(self, task_vars)
+        self._openshift = self.cluster.platform == "openshift3"
         self._state = wanted_state(params["state"], params["image"], by_default=self._openshift or params["main"])
         if params["step"] == "inspect":
             return self._inspect()
         if self._state is None:
             return {}
-        if params["platform"] not in LAYOUTS:
+        if self.cluster.platform not in LAYOUTS:
             raise UpkeepError(f"{task_vars['inventory_hostname']} is neither a kubeadm nor an OpenShift 3 master.")
         if len(task_vars["ansible_play_batch"]) > 1 and self._task.get_play().strategy.endswith(("free", "pinned")):
             raise UpkeepError(
@@ -58,7 +55,7 @@ class ActionModule(ClusterAction):
         return {**result, "diff": changes} if self._task.diff else result
 
     def _inspect(self) -> dict[str, Any]:
-        if self.params["platform"] not in LAYOUTS:
+        if self.cluster.platform not in LAYOUTS:
             return {"problems": [], "mends": []}
         stored = None
         with suppress(UpkeepError):  # preflight has a check of its own for the API
@@ -81,7 +78,7 @@ class ActionModule(ClusterAction):
     def _warn_of_admission(self, master: Master) -> None:
         wanted = self._plan(master)
         if self._state == "present":
-            admission = Admission(lambda auth: Client(self.params | auth, self.task_environment()), self._openshift)
+            admission = Admission(lambda auth: self.connect(self.cluster.api | auth), self._openshift)
             for warning in admission.warnings(templates(master, wanted)):
                 self.warn(warning)
 
@@ -93,7 +90,7 @@ class ActionModule(ClusterAction):
         return {"diff": _file_diff(master, wanted)}
 
     def _activate(self) -> dict[str, Any]:
-        if self.params["main"] and masters.an_earlier_one_failed(self._task_vars):
+        if self.params["main"] and masters.an_earlier_one_failed(self.task_vars):
             raise UpkeepError("This master was not restarted, because the recycler failed on an earlier one.")
         stored = self._stored()
         master = self._read_master(stored)
@@ -101,13 +98,15 @@ class ActionModule(ClusterAction):
         change = Change(self._host, master, wanted)
         change.write_file()
         if not self._task.check_mode:
-            controller = ControllerManager(self._host, self.client, self.params["node"], self._openshift, self.progress)
+            controller = ControllerManager(
+                self._host, self.client, self.cluster.node_name, self._openshift, self.progress
+            )
             if change.needs_restart:
                 change.restart(controller)
             elif self._state == "present":
                 controller.require_up(master.config)
         if wanted.kept and (self.params["image"] or self._state == "absent"):
-            self.warn(f"{self.params['node']} keeps {' and '.join(wanted.kept)}, which the role did not write.")
+            self.warn(f"{self.cluster.node_name} keeps {' and '.join(wanted.kept)}, which the role did not write.")
         changes = _file_diff(master, wanted) + diff.of_config(master.config, wanted.config)
         if self._state == "absent":
             changes += self._save(stored, wanted)
@@ -117,7 +116,7 @@ class ActionModule(ClusterAction):
             "diff": changes,
             "restarted": change.needs_restart,
             "dest": master.dest,
-            "other_masters": masters.others(self._task_vars),
+            "other_masters": masters.others(self.task_vars),
             "persist": self._state == "present" and wanted.cluster != master.cluster,
         }
 
@@ -138,10 +137,11 @@ class ActionModule(ClusterAction):
         return None if self._openshift else StoredConfig(self.client)
 
     def _read_master(self, stored: StoredConfig | None) -> Master:
-        return read_master(self._host, LAYOUTS[self.params["platform"]], stored.config if stored else None)
+        return read_master(self._host, LAYOUTS[self.cluster.platform], stored.config if stored else None)
 
     def _plan(self, master: Master) -> Plan:
-        default = (self.params["openshift_image"] or self.params["registry_image"]) if self._openshift else None
+        from_registry = self.cluster.settings.images["recycler"]
+        default = (self.params["openshift_image"] or from_registry) if self._openshift else None
         return plan(master, self._state == "present", (self.params["image"] or "").strip() or default)
 
     def _save(self, stored: StoredConfig | None, wanted: Plan) -> diff.Diff:

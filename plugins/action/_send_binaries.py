@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ..module_utils._errors import UpkeepError
 from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._host.shell import probe, run, shell_command
-from ..plugin_utils._upgrade.host import PROGRAMS
+from ..plugin_utils._platforms.kubeadm import PROGRAMS
 from ..plugin_utils._upgrade.preflight.binaries import stated_checksum
 
 # The stored checksum of each program that is whole.
@@ -30,8 +30,8 @@ class ActionModule(ControllerAction):
     }
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        programs = [Path(params["src"], name) for name in PROGRAMS["kubeadm"]]
-        present = probe(self, CHECKSUMS, [params["dest"], *PROGRAMS["kubeadm"]])
+        programs = [Path(params["src"], name) for name in PROGRAMS]
+        present = probe(self, CHECKSUMS, [params["dest"], *PROGRAMS])
         wanted = {program: stated_checksum(program) for program in programs}
         lacking = {program: checksum for program, checksum in wanted.items() if present.get(program.name) != checksum}
         if not lacking:

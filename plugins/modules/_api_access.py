@@ -4,20 +4,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _api_access
-short_description: Find the options that reach the API (private)
+short_description: Find the options with which the controller reaches the API (private)
 description:
-  - Private to the role C(cluster_facts). It can change in any release.
+  - Private to the collection's roles. It can change in any release.
 author:
   - The upkeep.cluster contributors (@upkeep)
+extends_documentation_fragment:
+  - upkeep.cluster._reported
 options:
   host:
-    description: The host whose variables are read.
+    description: The host whose variables count.
     type: str
-    required: true
-  from_master:
-    description: Whether the task runs on a master, whose admin kubeconfig is the default.
-    type: bool
-    default: true
+  known:
+    description: An earlier C(__upkeep_cluster), which saves asking the host again.
+    type: dict
 """
 
 EXAMPLES = r"""

@@ -1,22 +1,25 @@
+# GNU General Public License v3.0+ (see LICENSE)
+
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _daemonsets
-short_description: Private to the daemonsets role
+short_description: Do the work of the daemonsets role (private)
 description:
-  - This action is private, and may change in any release. Use the C(upkeep.cluster.daemonsets) role.
-author: The upkeep.cluster contributors (@upkeep)
+  - Private to the collection's roles. It can change in any release.
+author:
+  - The upkeep.cluster contributors (@upkeep)
 extends_documentation_fragment:
-  - upkeep.cluster._auth
+  - upkeep.cluster._reported
 options:
   drain_only:
     description: Apply only the entries that hold a drain-only DaemonSet.
     type: bool
-    default: false
+  in_upgrade:
+    description: Leave the warning of stale drain-only pods to the upgrade's end.
+    type: bool
 """
 
 EXAMPLES = r"""
-- name: Use the role
-  ansible.builtin.import_role:
-    name: upkeep.cluster.daemonsets
+# Not for use in playbooks.
 """

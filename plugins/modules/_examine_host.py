@@ -4,16 +4,17 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _examine_host
-short_description: Examine one host, changing nothing (private)
+short_description: Examine one host for preflight (private)
 description:
-  - Private to the role C(preflight). It can change in any release.
+  - Private to the collection's roles. It can change in any release.
 author:
   - The upkeep.cluster contributors (@upkeep)
+extends_documentation_fragment:
+  - upkeep.cluster._reported
 options:
   recycler:
-    description: The verdict of the recycler role on this host.
+    description: The recycler's verdict.
     type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

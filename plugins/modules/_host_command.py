@@ -4,20 +4,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _host_command
-short_description: Run a command that changes a host, to its end (private)
+short_description: Run the platform's commands for one step of an upgrade (private)
 description:
-  - Private to the upgrade roles. It can change in any release.
+  - Private to the collection's roles. It can change in any release.
 author:
   - The upkeep.cluster contributors (@upkeep)
+extends_documentation_fragment:
+  - upkeep.cluster._reported
 options:
-  argv:
-    description: The command, or the script's arguments.
-    type: list
-    elements: str
-    default: []
-  script:
-    description: A shell script in the role's C(files) folder.
+  step:
+    description: What to do.
     type: str
+    choices: [download, prepare, start, install]
+  steps:
+    description: The host's steps, C(__upkeep_steps).
+    type: dict
 """
 
 EXAMPLES = r"""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _host_steps
-short_description: Pick the steps of one host from the plan (private)
+short_description: Pick one host's steps from the plan (private)
 description:
-  - Private to the role C(preflight). It can change in any release.
+  - Private to the collection's roles. It can change in any release.
 author:
   - The upkeep.cluster contributors (@upkeep)
-options: {}
+extends_documentation_fragment:
+  - upkeep.cluster._reported
 """
 
 EXAMPLES = r"""

@@ -1,17 +1,18 @@
+# GNU General Public License v3.0+ (see LICENSE)
+
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _local_volume
-short_description: Private to the local_volume role
+short_description: Do the work of the local_volume role (private)
 description:
-  - This action is private, and may change in any release. Use the C(upkeep.cluster.local_volume) role.
-author: The upkeep.cluster contributors (@upkeep)
+  - Private to the collection's roles. It can change in any release.
+author:
+  - The upkeep.cluster contributors (@upkeep)
 extends_documentation_fragment:
-  - upkeep.cluster._auth
+  - upkeep.cluster._reported
 """
 
 EXAMPLES = r"""
-- name: Use the role
-  ansible.builtin.import_role:
-    name: upkeep.cluster.local_volume
+# Not for use in playbooks.
 """

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _openshift3_stage
-short_description: Private to the node_upgrade role
+short_description: Give OpenShift's own DaemonSets the new node image (private)
 description:
-  - Points the image streams of OpenShift's own DaemonSets at a new image, and replaces no network pod.
-  - This action is private, and may change in any release.
-author: The upkeep.cluster contributors (@upkeep)
-extends_documentation_fragment: [upkeep.cluster._auth]
-options:
-  image: {description: The new node image., type: str, required: true}
+  - Private to the collection's roles. It can change in any release.
+author:
+  - The upkeep.cluster contributors (@upkeep)
+extends_documentation_fragment:
+  - upkeep.cluster._reported
 """
 
 EXAMPLES = r"""
-- name: Use the playbook
-  ansible.builtin.import_playbook: upkeep.cluster.upgrade
+# Not for use in playbooks.
 """

@@ -4,27 +4,24 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _preflight
-short_description: List every problem that stands in the way of an upgrade (private)
+short_description: Judge the hosts and the cluster, and plan the upgrade (private)
 description:
-  - Private to the role C(preflight). It can change in any release.
+  - Private to the collection's roles. It can change in any release.
 author:
   - The upkeep.cluster contributors (@upkeep)
 extends_documentation_fragment:
-  - upkeep.cluster._auth
+  - upkeep.cluster._reported
 options:
   phases:
-    description: The parts of the upgrade that will run.
+    description: The parts of the upgrade that will follow.
     type: list
     elements: str
-    choices:
-      - control_plane
-      - nodes
-    required: true
-  downloads:
-    description: The answers to requests for the binaries.
-    type: list
-    elements: dict
-    default: []
+  plan:
+    description: An earlier plan, to bring up to date with the drain-only DaemonSets.
+    type: dict
+  no_masters:
+    description: Refuse an inventory without masters.
+    type: bool
 """
 
 EXAMPLES = r"""

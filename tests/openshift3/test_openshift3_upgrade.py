@@ -10,6 +10,7 @@ from emulated_cluster import NODES, EmulatedCluster
 from emulated_host import NEW, OLD, REGISTRY, TEMPLATE
 
 from support.kubectl import wait_until
+from support.paths import ROOT
 
 UNFINISHED = "apiVersion: v1\nkind: Pod\n"
 RECYCLER = [{"hosts": "masters", "gather_facts": False, "roles": ["upkeep.cluster.recycler"]}]
@@ -40,7 +41,7 @@ def crash_looping(cluster):
 def upgrade(cluster, crash_looping):
     """What happened on the hosts during the upgrade."""
     run, events = cluster.play("upkeep.cluster.upgrade")
-    run.succeeded()
+    assert "still runs an old pod" not in " ".join(run.succeeded().output.split())
     return events
 
 
@@ -134,8 +135,9 @@ def test_the_role_alone_restarts_one_master_at_a_time(cluster, upgrade):
 
 
 def test_a_master_whose_controllers_crash_on_the_new_image_goes_back(cluster, upgrade):
-    arguments = {"node": "master2", "image": "control-plane:poison", "kubeconfig": cluster.plane.kubeconfig}
-    tasks = [{"upkeep.cluster._openshift3_control_plane": arguments}]
+    settings = {"images": {"control-plane": "control-plane:poison"}}
+    access = {"node_name": "master2", "settings": settings, "api": {"kubeconfig": cluster.plane.kubeconfig}}
+    tasks = [{"upkeep.cluster._openshift3_control_plane": {"cluster": access}}]
     run, _ = cluster.play([{"hosts": "masters[1]", "gather_facts": False, "tasks": tasks}])
     assert "keeps crashing" in run.last["msg"]
     for app in ("api", "controllers"):
@@ -145,8 +147,12 @@ def test_a_master_whose_controllers_crash_on_the_new_image_goes_back(cluster, up
 def test_a_failed_install_leaves_the_node_service_running(cluster, upgrade):
     node = cluster.hosts["node1"]
     node.path("/var/lib/emulation/disk-full").touch()
-    settings = {"__cluster_facts_settings": {"service": "origin", "pkg_version": f"-{OLD}"}}
-    tasks = [{"import_role": {"name": "upkeep.cluster.node_upgrade", "tasks_from": "openshift3"}}]
+    host = {"name": "node1", "node_name": "node1", "platform": "openshift3", "roles": ["nodes"]}
+    settings = {
+        "__upkeep_cluster": {"platform": "openshift3", "settings": {"service": "origin", "pkg_version": f"-{OLD}"}},
+        "__upkeep_steps": {"host": host, "programs": True},
+    }
+    tasks = [{"import_tasks": ROOT / "roles/node_upgrade/tasks/drained/install.yml"}]
     play = {"hosts": "nodes:!masters", "gather_facts": False, "tasks": tasks}
     run, events = cluster.play([play], f"--extra-vars={json.dumps(settings)}")
     assert "Transaction check error" in run.last["msg"]

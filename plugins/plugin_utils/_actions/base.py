@@ -18,6 +18,8 @@ from ...module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ...module_utils._kube.client import Client
 from . import kubeconfig
 
+ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
+
 
 def plain(value: Any) -> Any:
     """Task arguments as built-in types. Ansible's are tagged subclasses, and a vaulted value is no string at all."""
@@ -60,6 +62,11 @@ class ControllerAction(ActionBase):
         """The process's variables with the task's `environment`, which never reaches os.environ."""
         return {**os.environ, **self._environment_keyword()}
 
+    def connect(self, params: dict[str, Any]) -> Client:
+        """A client in this process, for the auth options in `params`."""
+        environment = self.task_environment()
+        return Client(params | kubeconfig.for_controller(self, params, environment), environment)
+
     def run_action(self, name: str, args: dict[str, Any], task_vars: dict[str, Any], **keywords: Any) -> dict[str, Any]:
         """Run another action as part of this task. `keywords` replace those of the task."""
         task = self._task.copy()
@@ -101,11 +108,6 @@ class ClusterAction(ControllerAction):
     @cached_property
     def client(self) -> Client:
         return self.connect(self.params)
-
-    def connect(self, params: dict[str, Any]) -> Client:
-        """A client in this process, for the auth options in `params`."""
-        environment = self.task_environment()
-        return Client(params | kubeconfig.for_controller(self, params, environment), environment)
 
     def _spec(self) -> dict[str, Any]:
         return {**AUTH_ARGUMENT_SPEC, **self.argument_spec}

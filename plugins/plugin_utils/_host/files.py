@@ -5,12 +5,10 @@ from __future__ import annotations
 import base64
 import posixpath
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ...module_utils._errors import UpkeepError
-from .shell import probe
+from .shell import probe_secretly
 
 READ = """\
 if why=$(cat -- "$1" 2>&1 >/dev/null); then section content && base64 <"$1" || exit
@@ -29,8 +27,7 @@ class HostFiles:
 
     def read(self, path: str, errors: str = "strict") -> str | None:
         """None if there is no such file."""
-        with self._unlogged():
-            found = probe(self._action, READ, [path])
+        found = probe_secretly(self._action, READ, [path])  # master-config.yaml may hold passwords
         refusal = found.get("refusal", "").strip()
         if refusal.endswith("No such file or directory"):
             return None
@@ -92,13 +89,3 @@ class HostFiles:
         if result.get("failed"):
             raise UpkeepError(f"Cannot {doing}: {result.get('msg')} {result.get('module_stderr', '')[-500:]}".strip())
         return result
-
-    @contextmanager
-    def _unlogged(self) -> Iterator[None]:
-        """At -vvv the ssh connection prints what a command returns, and master-config.yaml may hold passwords."""
-        context = self._action._connection._play_context
-        before, context.no_log = context.no_log, True
-        try:
-            yield
-        finally:
-            context.no_log = before

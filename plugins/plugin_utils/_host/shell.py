@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ansible.errors import AnsibleConnectionFailure
+
 from ...module_utils._errors import UpkeepError
 
+ROLES = Path(__file__).parents[3] / "roles"
 LOCK = "/run/upkeep-upgrade.lock"
 # sudo's secure_path leaves out /usr/local/bin, where people put Kubernetes binaries.
 PRELUDE = f"""\
@@ -39,9 +42,20 @@ class Outcome(NamedTuple):
         return "\n".join(f"{self.stdout}\n{self.stderr}".strip().splitlines()[-lines:])
 
 
-def role_script(action: Any, name: str) -> str:
-    """The text of a file in the `files` folder of the task's role."""
-    return Path(action._find_needle("files", name)).read_text(encoding="utf-8")
+class Command(NamedTuple):
+    argv: list[str]  # the command, or the script's arguments
+    script: str | None = None  # as ROLE/FILE
+    changes: bool = True
+    title: str = ""  # for the operator, where the command does not explain itself
+
+    def __str__(self) -> str:
+        return shlex.join([Path(self.script).name, *self.argv] if self.script else self.argv)
+
+
+def role_script(name: str) -> str:
+    """The text of ROLE/FILE, from that role's `files` folder."""
+    role, _, file = name.partition("/")
+    return (ROLES / role / "files" / file).read_text(encoding="utf-8")
 
 
 def shell_command(script: str, arguments: Sequence[object] = ()) -> list[str]:
@@ -52,6 +66,31 @@ def run(action: Any, argv: Sequence[str]) -> Outcome:
     """Run a command with the task's connection, `become` and `environment`."""
     result = action._low_level_execute_command(f"{action._compute_environment_string()} {shlex.join(argv)}".lstrip())
     return Outcome(result["rc"], result["stdout"].replace("\r\n", "\n"), result["stderr"])
+
+
+def run_to_its_end(action: Any, command: Command, host: str) -> str:
+    """Run a command that must not be cut off, and return its output."""
+    argv = shell_command(role_script(command.script), command.argv) if command.script else command.argv
+    outcome = run(action, shell_command(EXCLUSIVELY, argv))
+    if outcome.status:
+        message = f"`{command}` failed on {host} (exit {outcome.status}).\n{outcome.tail()}"
+        raise UpkeepError(message, changed=command.changes, stdout=outcome.stdout)
+    return outcome.stdout
+
+
+def probe_secretly(action: Any, script: str, arguments: Sequence[object] = ()) -> dict[str, str]:
+    """At -vvv the ssh connection prints what a command returns, unless no_log is set."""
+    context = action._connection._play_context
+    before, context.no_log = context.no_log, True
+    try:
+        return probe(action, script, arguments)
+    except AnsibleConnectionFailure:
+        # no_log has hidden SSH's reason too, so ask again for something that is no secret.
+        context.no_log = before
+        probe(action, "")
+        raise
+    finally:
+        context.no_log = before
 
 
 def probe(action: Any, script: str, arguments: Sequence[object] = ()) -> dict[str, str]:

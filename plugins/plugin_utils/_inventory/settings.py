@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,10 +23,59 @@ REGISTRIES = {
 }
 
 
+@dataclass
+class Settings:
+    kubernetes_version: str | None = None
+    binaries: str | None = None
+    kubeadm_args: list[str] = field(default_factory=list)
+    backup_dir: str = "/var/backups/upkeep"
+    deployment_type: str | None = None
+    release: str = "3.11"
+    image_tag: str | None = None
+    pkg_version: str | None = None
+    image_pattern: str | None = None
+    use_crio: bool = False
+    api_port: int = 8443
+    node_name: str | None = None
+    schedulable: bool = True
+    nodes_serial: list[int | str] = field(default_factory=lambda: [1])
+    nodes_max_fail_percentage: int = 0
+    nodes_label: str | None = None
+    drain_timeout: int = DEFAULT_DRAIN_TIMEOUT
+    restart_mode: str = "services"
+    disabled_checks: list[str] = field(default_factory=list)
+    certificate_days: int = 183
+    certificate_fail: bool = True
+    etcd_backup: bool = True
+    master_pre_hook: str | None = None
+    master_hook: str | None = None
+    master_post_hook: str | None = None
+    node_pre_drain_hook: str | None = None
+    node_pre_hook: str | None = None
+    node_hook: str | None = None
+    node_post_hook: str | None = None
+    # These follow from the above.
+    openshift_version: str | None = None
+    target_version: str | None = None
+    service: str = "origin"
+    images: dict[str, str] = field(default_factory=dict)  # by component
+    # Variables that are set to no effect.
+    not_honoured: list[str] = field(default_factory=list)
+    misspelt: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def binaries_are_remote(self) -> bool:
+        return "://" in (self.binaries or "")
+
+    @property
+    def hooks(self) -> dict[str, str]:
+        """The task files of those that are set."""
+        return {key: path for key in HOOKS.values() if (path := getattr(self, key))}
+
+
 class Variable(NamedTuple):
-    key: str
+    key: str  # in Settings
     convert: Callable[[object], object]
-    default: object = None
 
 
 def _one_of(*choices: str) -> Callable[[object], str]:
@@ -51,27 +101,27 @@ HOOKS = {
 VARIABLES = {
     "upkeep_kubernetes_version": Variable("kubernetes_version", values.kubernetes_version),
     "upkeep_kubernetes_binaries": Variable("binaries", values.text),
-    "upkeep_kubeadm_args": Variable("kubeadm_args", values.arguments, ()),
-    "etcd_backup_dir": Variable("backup_dir", values.absolute_path, "/var/backups/upkeep"),
+    "upkeep_kubeadm_args": Variable("kubeadm_args", values.arguments),
+    "etcd_backup_dir": Variable("backup_dir", values.absolute_path),
     "deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
     "openshift_deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
-    "openshift_release": Variable("release", values.release, "3.11"),
+    "openshift_release": Variable("release", values.release),
     "openshift_image_tag": Variable("image_tag", values.image_tag),
     "openshift_pkg_version": Variable("pkg_version", values.package_version),
     "oreg_url": Variable("image_pattern", values.text),
-    "openshift_use_crio": Variable("use_crio", values.boolean, False),
-    "openshift_master_api_port": Variable("api_port", values.whole_number, 8443),
+    "openshift_use_crio": Variable("use_crio", values.boolean),
+    "openshift_master_api_port": Variable("api_port", values.whole_number),
     "openshift_kubelet_name_override": Variable("node_name", values.text),
-    "openshift_schedulable": Variable("schedulable", values.boolean, True),
-    "openshift_upgrade_nodes_serial": Variable("nodes_serial", values.batch_sizes, (1,)),
-    "openshift_upgrade_nodes_max_fail_percentage": Variable("nodes_max_fail_percentage", values.percentage, 0),
+    "openshift_schedulable": Variable("schedulable", values.boolean),
+    "openshift_upgrade_nodes_serial": Variable("nodes_serial", values.batch_sizes),
+    "openshift_upgrade_nodes_max_fail_percentage": Variable("nodes_max_fail_percentage", values.percentage),
     "openshift_upgrade_nodes_label": Variable("nodes_label", values.text),
-    "openshift_upgrade_nodes_drain_timeout": Variable("drain_timeout", values.seconds, 0),
-    "openshift_rolling_restart_mode": Variable("restart_mode", _one_of("services", "system"), "services"),
-    "openshift_disable_check": Variable("disabled_checks", values.names, ()),
-    "openshift_certificate_expiry_warning_days": Variable("certificate_days", values.whole_number, 183),
-    "openshift_certificate_expiry_fail_on_warn": Variable("certificate_fail", values.boolean, True),
-    "openshift_etcd_backup": Variable("etcd_backup", values.boolean, True),
+    "openshift_upgrade_nodes_drain_timeout": Variable("drain_timeout", values.seconds),
+    "openshift_rolling_restart_mode": Variable("restart_mode", _one_of("services", "system")),
+    "openshift_disable_check": Variable("disabled_checks", values.names),
+    "openshift_certificate_expiry_warning_days": Variable("certificate_days", values.whole_number),
+    "openshift_certificate_expiry_fail_on_warn": Variable("certificate_fail", values.boolean),
+    "openshift_etcd_backup": Variable("etcd_backup", values.boolean),
     **{name: Variable(key, values.text) for name, key in HOOKS.items()},
 }
 
@@ -111,53 +161,49 @@ def misspelt(names: Iterable[str]) -> dict[str, str]:
     return {name: close[0] for name, close in matches.items() if close}
 
 
-def read_settings(lookup: Lookup, platform: str, folders: Sequence[Path] = ()) -> dict[str, Any]:
+def read_settings(lookup: Lookup, platform: str, folders: Sequence[Path] = ()) -> Settings:
     """Typed settings, or one error that lists every bad value. Relative paths are sought in `folders`."""
-    settings = _typed(lookup)
-    settings.update(_openshift_versions(settings))
-    settings["target_version"] = settings["openshift_version" if platform == "openshift3" else "kubernetes_version"]
-    settings["drain_timeout"] = settings["drain_timeout"] or DEFAULT_DRAIN_TIMEOUT
-    deployment_type = settings["deployment_type"] or "origin"
-    settings["service"] = SERVICES[deployment_type]
-    pattern = (settings.pop("image_pattern") or REGISTRIES[deployment_type]).replace(
-        "${version}", settings["image_tag"]
-    )
-    settings["images"] = {name: pattern.replace("${component}", name) for name in COMPONENTS}
-    settings["binaries_are_remote"] = "://" in (settings["binaries"] or "")
-    for key in (*HOOKS.values(), *(() if settings["binaries_are_remote"] else ("binaries",))):
-        settings[key] = settings[key] and locate(settings[key], folders)
+    given = _typed(lookup)
+    for key in given.keys() & {*HOOKS.values(), "binaries"}:
+        if given[key] and not (key == "binaries" and "://" in given[key]):
+            given[key] = locate(given[key], folders)
+    settings = Settings(**given)
+    _complete_openshift_versions(settings)
+    settings.target_version = settings.openshift_version if platform == "openshift3" else settings.kubernetes_version
+    settings.drain_timeout = settings.drain_timeout or DEFAULT_DRAIN_TIMEOUT
+    deployment_type = settings.deployment_type or "origin"
+    settings.service = SERVICES[deployment_type]
+    pattern = (settings.image_pattern or REGISTRIES[deployment_type]).replace("${version}", str(settings.image_tag))
+    settings.images = {name: pattern.replace("${component}", name) for name in COMPONENTS}
     return settings
 
 
 def _typed(lookup: Lookup) -> dict[str, Any]:
-    settings = {key: list(default) if isinstance(default, tuple) else default for key, _, default in VARIABLES.values()}
-    errors = []
+    given, errors = {}, []
     for name, variable in VARIABLES.items():
         value = values.uncommented(lookup(name))
         try:
             if is_set(value):
-                settings[variable.key] = variable.convert(value)
+                given[variable.key] = variable.convert(value)
         except ValueError as error:
             errors.append(f"{name} is {value!r}, but {error}.")
     if errors:
         raise UpkeepError("\n".join(errors))
-    return settings
+    return given
 
 
-def _openshift_versions(settings: Mapping[str, Any]) -> dict[str, Any]:
+def _complete_openshift_versions(settings: Settings) -> None:
     """A full package version implies the image tag, and the reverse."""
-    tag, package = settings["image_tag"], settings["pkg_version"]
+    tag, package = settings.image_tag, settings.pkg_version
     full = {found[1] for given in (tag, package) if (found := re.match(r"[v-]?(\d+\.\d+\.\d+)", given or ""))}
     if len(full) > 1:
         raise UpkeepError(f"openshift_image_tag is {tag}, but openshift_pkg_version is {package}. Make them agree.")
     version = next(iter(full), None)
     if version and version not in (package or ""):
         package = f"-{version}"
-    return {
-        "openshift_version": version,
-        "image_tag": tag or f"v{version or settings['release']}",
-        "pkg_version": package or f"-{settings['release']}*",
-    }
+    settings.openshift_version = version
+    settings.image_tag = tag or f"v{version or settings.release}"
+    settings.pkg_version = package or f"-{settings.release}*"
 
 
 def locate(path: str, folders: Sequence[Path]) -> str:

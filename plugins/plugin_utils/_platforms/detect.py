@@ -6,6 +6,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .base import Platform
+from .kubeadm import Kubeadm
+from .openshift3 import OpenShift3
+
+PLATFORMS = {platform.name: platform for platform in (Kubeadm(), OpenShift3(), Platform())}
+
 
 def identify(found: Mapping[str, str]) -> dict[str, Any]:
     """The platform, the name of the host's Node, and what the host is if it cannot be upgraded."""

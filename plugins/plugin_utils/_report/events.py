@@ -10,7 +10,8 @@ DONE = "done"
 
 @dataclass(frozen=True)
 class Event:
-    """A host starts a `phase`, or hands over a `rollout` or a `failure`; or the report was `written`."""
+    """A host starts a `phase`, hands over a `rollout`, has a cause `held` back for its rescue, or is rescued from a
+    `failure`; or the report was `written`."""
 
     kind: str
     time: float
@@ -45,8 +46,8 @@ class Snapshot:
 
 
 def is_unreported(events: list[Event]) -> bool:
-    """Whether a host entered a phase that no written report covers."""
+    """Whether a host entered a phase, or had a cause held back, that no written report covers."""
     for event in reversed(events):
-        if event.kind in ("written", "phase"):
-            return event.kind == "phase"
+        if event.kind in ("written", "phase", "held"):
+            return event.kind != "written"
     return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import multiprocessing
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from ansible import constants
@@ -13,7 +14,7 @@ from ansible.utils.display import Display
 from .assemble import assemble
 from .events import Event, Snapshot, is_unreported
 from .files import write_files
-from .model import Report
+from .model import Failure, Report
 from .run_log import RunLog
 from .table import render_table
 
@@ -23,15 +24,20 @@ def this_run() -> RunLog:
     return RunLog(Path(constants.DEFAULT_LOCAL_TMP, "upkeep-report"))
 
 
-def publish(log: RunLog, report: Report) -> dict[str, str]:
-    """Returns the files' paths. A full disk must not change how the run ends, so it only warns."""
+def publish(log: RunLog, report: Report, told_later: Collection[Failure] = ()) -> dict[str, str]:
+    """Returns the files' paths. A full disk must not change how the run ends, so it only warns.
+
+    The table leaves out the failures that are `told_later`, unless it is all that there is of the report.
+    """
     run = log.run()
     try:
         files = write_files(run, report)
     except OSError as error:
         files = {}
         Display().warning(f"Cannot write the report to {run.directory}: {error.strerror}. Set upkeep_report_dir.")
-    Display().display(render_table(report, files))
+    shown = report.copy()
+    shown["failures"] = [failure for failure in report["failures"] if not files or failure not in told_later]
+    Display().display(render_table(shown, files))
     log.add(Event("written", time.time(), ""))
     return files
 

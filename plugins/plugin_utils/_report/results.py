@@ -8,6 +8,7 @@ from typing import Any
 MAX_CAUSE_CHARACTERS = 8000
 MAX_ITEMS = 5
 HIDDEN = "The task's output is hidden by no_log."
+HELD_BACK = "The cause follows below."
 NO_OWN_FAILURE = "Stopped because a task that runs once for all hosts failed, or could not reach its host."
 
 Result = Mapping[str, Any]
@@ -30,8 +31,12 @@ def cause_of(result: Result | None) -> str:
     if failed_items:
         return _shorten("\n".join(cause_of(item) for item in failed_items[:MAX_ITEMS]))
     output = result.get("stderr") or result.get("module_stderr") or result.get("stdout")
-    parts = [_text(part).strip() for part in (result.get("msg"), output) if part]
-    return _shorten("\n".join(parts)) or "The task failed without a message."
+    message, printed = (_text(part or "").strip().splitlines() for part in (result.get("msg"), output))
+    quoted = set(printed)  # a message may quote the end of the output
+    return (
+        _shorten("\n".join([*(line for line in message if line not in quoted), *printed]))
+        or "The task failed without a message."
+    )
 
 
 def rollouts_of(result: Result | None) -> list[dict[str, Any]]:

@@ -24,6 +24,9 @@ class Timeline:
                 self._enter(event)
             elif event.kind == "failure":
                 self._fail(event)
+        for event in events:
+            if event.kind == "held" and event.host not in self._failures:  # its rescue never ran
+                self._fail(event)
 
     @property
     def hosts(self) -> list[Host]:
@@ -64,6 +67,8 @@ class Timeline:
         return self._hosts.setdefault(name, {"name": name, "outcome": "done", "phases": []})
 
     def _enter(self, event: Event) -> None:
+        if event.host in self._open and self._open[event.host]["name"] == event.phase:
+            return
         self._end_phase(event.host, event.time)
         if event.phase and event.phase != DONE:
             phase: Phase = {"name": event.phase, "start": round(event.time - self._started, 1), "seconds": 0.0}

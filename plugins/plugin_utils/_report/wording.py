@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...module_utils import _text
 from .model import Report
 from .summary import pod_counts
 
@@ -23,8 +24,7 @@ def count(number: int, noun: str) -> str:
 
 
 def first_few(names: Sequence[str], limit: int = 3) -> str:
-    shown = ", ".join(names[:limit])
-    return f"{shown} and {len(names) - limit:,} more" if len(names) > limit else shown
+    return _text.first_few(names, limit)
 
 
 def change(before: str | None, after: str | None, arrow: str = "->") -> str:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ...module_utils._kube.client import ApiError, Client, Ref
 from ...module_utils._kube.objects import Json, dig, selector_text
+from ...module_utils._kube.wait import poll_until
+from .._platforms.detect import PLATFORMS
 from .._platforms.versions import plain_version
 from .host import load_mapping
-from .pods import COMPONENT_LABELS, must_be_evicted, node_of
+from .pods import must_be_evicted, node_of
 
 Result = TypeVar("Result")
 RESTART_SECONDS = 120  # for an API server or an etcd to come back
@@ -31,13 +32,13 @@ class Cluster:
 def read_cluster(client: Client, platform: str, label: str | None) -> Cluster:
     cluster = Cluster(
         nodes={node["metadata"]["name"]: node for node in client.list("v1", "Node")},
-        static_pods=client.list("v1", "Pod", "kube-system", label_selector=COMPONENT_LABELS[platform]),
+        static_pods=client.list("v1", "Pod", "kube-system", label_selector=PLATFORMS[platform].component_label),
         etcd_error=_etcd_error(client),
         blocking_budgets=_blocking_budgets(client),
     )
     if label:
         cluster.labelled = {node["metadata"]["name"] for node in client.list("v1", "Node", label_selector=label)}
-    if platform == "kubeadm":
+    if PLATFORMS[platform].has_kubeadm_config:
         stored = _stored(client, "kubeadm-config", "ClusterConfiguration")
         cluster.kubeadm_version = plain_version(stored.get("kubernetesVersion"))
         cluster.kubelet_config = _stored(client, "kubelet-config", "kubelet")
@@ -58,14 +59,19 @@ def pods_on(client: Client, node: str) -> list[Json]:
 
 def patiently(call: Callable[[], Result], seconds: float = RESTART_SECONDS) -> Result:
     """Try again through conflicts and restarts. A server that is starting also denies what it will allow."""
-    deadline = time.monotonic() + seconds
-    while True:
+
+    def attempt() -> Result | ApiError:
         try:
             return call()
         except ApiError as error:
-            if error.status in (400, 404, 422) or time.monotonic() >= deadline:
+            if error.status in (400, 404, 422):
                 raise
-        time.sleep(0.5)
+            return error
+
+    outcome = poll_until(attempt, lambda seen: not isinstance(seen, ApiError), seconds)
+    if isinstance(outcome, ApiError):
+        raise outcome
+    return outcome
 
 
 def _stored(client: Client, name: str, key: str) -> Json:

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
-from .._platforms.versions import image_version, plain_version
+from .._platforms.base import Platform
+from .._platforms.detect import PLATFORMS
 
-CONTROL_PLANE_FILES = {
-    "kubeadm": ("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml"),
-    "openshift3": ("apiserver.yaml", "controller.yaml"),
-}
-PROGRAMS = {"kubeadm": ("kubeadm", "kubelet", "kubectl"), "openshift3": ("openshift",)}
+GROUPS = ("masters", "etcd", "nodes")
 
 
 @dataclass
-class Host:
+class HostFacts:
     """Small and free of secrets, as it travels in a task's result."""
 
     name: str
@@ -33,6 +29,12 @@ class Host:
     source: str | None = None  # of new programs: apt, dnf, yum or binaries
     kubelet_config: dict[str, Any] = field(default_factory=dict)
     interrupted: bool = False  # an upgrade was at work here a short while ago
+    hooks: dict[str, str] = field(default_factory=dict)  # the task files of those that are set
+    reboots: bool = False  # with a new control plane
+
+    @property
+    def traits(self) -> Platform:
+        return PLATFORMS[self.platform]
 
     @property
     def is_master(self) -> bool:
@@ -44,49 +46,39 @@ class Host:
 
     @property
     def version(self) -> str | None:
-        return self.installed.get("kubelet" if self.platform == "kubeadm" else "openshift")
+        return self.installed.get(self.traits.node_program)
 
     @property
     def programs_are_old(self) -> bool:
         return bool(self.target) and self.is_node and any(found != self.target for found in self.installed.values())
 
     def is_target_image(self, image: str) -> bool:
-        if self.platform == "openshift3":
-            return image == self.control_plane_image
-        return image_version(image) == self.target
+        return self.traits.is_target_image(image, self.target, self.control_plane_image)
 
     @property
     def control_plane_is_old(self) -> bool:
         if not (self.target and self.is_master):
             return False
         # A tag such as v3.11 moves, so there the packages have to tell.
-        floating = self.platform == "openshift3" and not image_version(self.control_plane_image or "")
+        floating = self.traits.image_floats(self.control_plane_image)
         return not all(map(self.is_target_image, self.control_plane.values())) or (floating and self.programs_are_old)
 
 
-def describe(host: Host, found: Mapping[str, str], binaries: str | None) -> None:
+def roles_of(groups: Collection[str]) -> list[str]:
+    return [group for group in GROUPS if group in groups]
+
+
+def describe(host: HostFacts, found: Mapping[str, str], binaries: str | None) -> None:
     """Fill in what the probe found."""
     host.interrupted = "interrupted" in found
-    host.installed = {
-        name: _version(name, found.get(f"version {name}", "")) for name in PROGRAMS.get(host.platform, ())
-    }
+    traits = host.traits
+    host.installed = {name: traits.program_version(found.get(f"version {name}", "")) for name in traits.programs}
     host.kubelet_config = load_mapping(found.get("kubelet config", ""))
-    if host.platform == "openshift3":
-        host.source = "yum"
-    else:
-        host.source = "binaries" if binaries else found.get("package manager", "").strip() or None
+    host.source = traits.source(found.get("package manager", "").strip() or None, binaries)
     pods = static_pods(found)
     host.control_plane = {
-        file: main_container(pods[file]).get("image", "")
-        for file in CONTROL_PLANE_FILES.get(host.platform, ())
-        if file in pods
+        file: main_container(pods[file]).get("image", "") for file in traits.control_plane_files if file in pods
     }
-
-
-def _version(program: str, output: str) -> str | None:
-    if program == "openshift":  # it also prints the versions of Kubernetes and etcd
-        output = "".join(re.findall(r"^openshift v.*", output, re.MULTILINE))
-    return plain_version(output)
 
 
 def named(found: Mapping[str, str], prefix: str) -> dict[str, str]:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from ...module_utils._kube.objects import Json, annotation, controller_of, dig
+from ...module_utils._kube.status import is_ready
+from ...module_utils._text import first_few
+from .._platforms.detect import PLATFORMS
 
-COMPONENT_LABELS = {"kubeadm": "component", "openshift3": "openshift.io/component"}
-CONTROL_PLANE = {
-    "kubeadm": ("kube-apiserver", "kube-controller-manager", "kube-scheduler"),
-    "openshift3": ("api", "controllers"),
-}
-
-
-def ready_condition(obj: Json) -> Json:
-    return next((each for each in dig(obj, "status", "conditions") or () if each["type"] == "Ready"), {})
+NAMES_SHOWN = 5
+few = partial(first_few, limit=NAMES_SHOWN)
 
 
-def is_ready(obj: Json) -> bool:
-    return ready_condition(obj).get("status") == "True" and not obj["metadata"].get("deletionTimestamp")
+def is_serving(obj: Json) -> bool:
+    """Ready, and not being deleted."""
+    return is_ready(obj) and not obj["metadata"].get("deletionTimestamp")
 
 
 def name_of(obj: Json) -> str:
@@ -26,6 +24,7 @@ def name_of(obj: Json) -> str:
 
 
 def node_of(pod: Json) -> str:
+    """Empty until the pod is scheduled, also for one of a DaemonSet."""
     return str(pod["spec"].get("nodeName", ""))
 
 
@@ -34,12 +33,12 @@ def image_of(pod: Json) -> str:
 
 
 def component_of(pod: Json, platform: str) -> str | None:
-    label: str | None = dig(pod, "metadata", "labels", COMPONENT_LABELS[platform])
+    label: str | None = dig(pod, "metadata", "labels", PLATFORMS[platform].component_label)
     return label if pod["metadata"]["namespace"] == "kube-system" else None
 
 
 def control_plane_pods(pods: Iterable[Json], platform: str) -> list[Json]:
-    return [pod for pod in pods if component_of(pod, platform) in CONTROL_PLANE[platform]]
+    return [pod for pod in pods if component_of(pod, platform) in PLATFORMS[platform].components]
 
 
 def resident(pod: Json) -> str | None:

@@ -1,11 +1,7 @@
 ---
-- name: Identify the host and read its variables
-  upkeep.cluster._cluster_facts:
-    host: "{{ inventory_hostname }}"
-  register: __cluster_facts_found
-
-- name: Find API access and keep the facts
-  ansible.builtin.import_tasks: keep.yml
+# Included, because a task that the caller's `when` skips would register over __upkeep_cluster.
+- name: Find the platform and API access
+  ansible.builtin.include_tasks: find.yml
   vars:
     __cluster_facts_source: "{{ inventory_hostname }}"
-    __cluster_facts_of_this_host: true
+    __cluster_facts_are_borrowed: false

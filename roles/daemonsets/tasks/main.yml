@@ -6,13 +6,5 @@
 
 - name: Roll out the listed DaemonSets
   upkeep.cluster._daemonsets:
-  module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
+    cluster: "{{ __upkeep_cluster }}"
   register: __daemonsets_result
-
-- name: Note the result for the report
-  ansible.builtin.import_role:
-    name: upkeep.cluster.report
-    tasks_from: rollout
-  vars:
-    report_rollout: "{{ __daemonsets_result }}"

@@ -2,8 +2,8 @@
 # For the upgrade, before its first drain. It has found the API already.
 - name: Stage the drain-only DaemonSets
   upkeep.cluster._daemonsets:
+    cluster: "{{ __upkeep_cluster }}"
     drain_only: true
-  module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
+    in_upgrade: true
   delegate_to: localhost
   become: false

@@ -2,8 +2,8 @@
 - name: Find the platform
   ansible.builtin.include_role:
     name: upkeep.cluster.cluster_facts
-  when: __preflight_steps is not defined
+  when: __upkeep_steps is not defined
 
-- name: Back up
-  ansible.builtin.include_tasks: backup.yml
-  when: not ansible_check_mode and __etcd_backup_parts | length > 0
+- name: Save a checked etcd snapshot, and the configuration
+  upkeep.cluster._etcd_backup:
+    cluster: "{{ __upkeep_cluster }}"

@@ -6,13 +6,5 @@
 
 - name: Bring the local volumes up to date
   upkeep.cluster._local_volume:
-  module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
+    cluster: "{{ __upkeep_cluster }}"
   register: __local_volume_result
-
-- name: Note the result for the report
-  ansible.builtin.import_role:
-    name: upkeep.cluster.report
-    tasks_from: rollout
-  vars:
-    report_rollout: "{{ __local_volume_result }}"

@@ -1,4 +1,7 @@
 ---
 - name: Download the new version
-  ansible.builtin.include_tasks: "{{ role_path }}/tasks/{{ __cluster_facts_platform }}_download.yml"
-  when: __node_upgrade_steps.downloads and not ansible_check_mode
+  upkeep.cluster._host_command:
+    step: download
+    cluster: "{{ __upkeep_cluster }}"
+    steps: "{{ __upkeep_steps | mandatory('Run the role upkeep.cluster.preflight first.') }}"
+    next_phase: done

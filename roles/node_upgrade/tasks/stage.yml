@@ -1,23 +1,21 @@
 ---
 # Drain-only DaemonSets get their new definition now, and each pod follows while its node is drained.
-- name: Stage OpenShift's network # noqa: run-once[task]
-  ansible.builtin.include_tasks:
-    file: openshift3_stage.yml
-    apply:
-      delegate_to: "{{ groups.masters | first }}"
+- name: Give OpenShift's sdn, ovs and sync the new node image # noqa: run-once[task]
+  upkeep.cluster._openshift3_stage:
+    cluster: "{{ __upkeep_cluster }}"
+  delegate_to: localhost
+  become: false
   run_once: true
-  when: __cluster_facts_platform == 'openshift3' and __preflight_plan.installs and not ansible_check_mode
+  when: __upkeep_plan.moves_image_streams
 
 - name: Stage the user's DaemonSets # noqa: run-once[task]
   ansible.builtin.import_role:
     name: upkeep.cluster.daemonsets
     tasks_from: stage
   run_once: true
-  when: __preflight_verdict.covers_nodes
+  when: __upkeep_plan.covers_nodes
 
-- name: Add the pods that are now stale to the plan
+- name: Plan again
   ansible.builtin.import_role:
     name: upkeep.cluster.preflight
-    tasks_from: plan
-  vars:
-    __preflight_show_plan: false
+    tasks_from: replan

@@ -3,7 +3,6 @@
   upkeep.cluster._recycler:
     step: activate
   module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
     upkeep.cluster._recycler: "{{ __recycler_options }}"
   register: __recycler_activation
 

@@ -15,5 +15,4 @@
     step: persist
     elsewhere: "{{ __recycler_elsewhere.results }}"
   module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
     upkeep.cluster._recycler: "{{ __recycler_options }}"

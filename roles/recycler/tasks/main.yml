@@ -12,7 +12,6 @@
       upkeep.cluster._recycler:
         step: admission
       module_defaults:
-        group/upkeep.cluster.api: "{{ __cluster_facts_api }}"
         upkeep.cluster._recycler: "{{ __recycler_options }}"
 
     - name: Put the template on every master first

@@ -1,9 +1,8 @@
 ---
 __recycler_options:
-  platform: "{{ __cluster_facts_platform }}"
-  node: "{{ __cluster_facts_node_name }}"
+  cluster: "{{ __upkeep_cluster }}"
   main: "{{ __recycler_main | default(false) }}"
   state: "{{ recycler_state | default('', true) }}"
   image: "{{ recycler_image | default('', true) }}"
   openshift_image: "{{ openshift_volume_recycler_image | default('', true) }}"
-  registry_image: "{{ __cluster_facts_settings.images.recycler }}"
+  phase: "{{ __recycler_phase | default('') }}"

@@ -1,20 +1,17 @@
 ---
 - name: Note the failure
-  upkeep.cluster._report_event:
-    failure: true
-  register: __report_failure
+  upkeep.cluster._report:
+    step: rescue
 
 # The hosts of a batch reach this together, and Ansible may run no further play.
 - name: Write the report of the failed run # noqa: run-once[task]
-  module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api | default({}) }}"
-  upkeep.cluster._report_write:
-    moment: failure
-    namespace: "{{ report_namespace }}"
-    has_api: "{{ __report_has_api }}"
+  upkeep.cluster._report:
+    step: failure
+    cluster: "{{ __upkeep_cluster | default({}) }}"
   run_once: true
   ignore_errors: true # noqa: ignore-errors (the host must fail for its own cause)
 
-- name: Fail with the original cause
-  ansible.builtin.fail:
-    msg: "{{ __report_failure.cause }}"
+- name: Say why the run failed, and what to do next
+  upkeep.cluster._report:
+    step: fail
+  throttle: 1 # so that the host which says a shared cause comes last

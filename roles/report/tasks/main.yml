@@ -1,6 +1,6 @@
 ---
 - name: Find API access, or do without
-  when: __cluster_facts_api is undefined
+  when: __upkeep_cluster.api is undefined
   ignore_unreachable: true
   block:
     - name: Find API access
@@ -13,17 +13,14 @@
         msg: The report will not show the cluster.
 
 - name: Write the report
-  module_defaults:
-    group/upkeep.cluster.api: "{{ __cluster_facts_api | default({}) }}"
-  upkeep.cluster._report_write:
-    namespace: "{{ report_namespace }}"
-    has_api: "{{ __report_has_api }}"
-    fail_on: "{{ report_fail_on }}"
+  upkeep.cluster._report:
+    step: end
+    cluster: "{{ __upkeep_cluster | default({}) }}"
     needs_cluster: "{{ __report_needs_cluster | default(false) }}"
   register: __report_written
 
 # A task of its own, because Ansible takes no artifacts from a failed one.
 - name: Fail on what the report found
-  ansible.builtin.fail:
-    msg: "{{ __report_written.objection }}"
+  upkeep.cluster._report:
+    objection: "{{ __report_written.objection }}"
   when: __report_written.objection is defined

@@ -307,7 +307,7 @@ def test_only_drain_only_entries_are_staged(plane, tmp_path):
         json.dumps({"masters": {"hosts": {"m1": {"ansible_connection": "local", "daemonsets_rollouts": entries}}}})
     )
     stage = {"import_role": {"name": "upkeep.cluster.daemonsets", "tasks_from": "stage"}}
-    api = {"__cluster_facts_api": {"kubeconfig": plane.kubeconfig}}
+    api = {"__upkeep_cluster": {"api": {"kubeconfig": plane.kubeconfig}}}
     play = {"hosts": "masters", "gather_facts": False, "vars": api, "tasks": [stage]}
     run_playbook([play], "-i", inventory).succeeded()
     assert names(plane, "daemonsets", "-n", "staged") == ["network"]

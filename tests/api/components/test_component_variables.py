@@ -19,7 +19,7 @@ def test_the_play_beats_the_first_master_which_beats_localhost(core, tmp_path):
     )
     stage = {"import_role": {"name": "upkeep.cluster.daemonsets", "tasks_from": "stage"}, "ignore_errors": True}
     tasks = [stage, stage | {"vars": {NAME: {"soak": "{{ -1 - 2 }}"}}}]
-    play = {"hosts": "localhost", "gather_facts": False, "vars": {"__cluster_facts_api": {}}, "tasks": tasks}
+    play = {"hosts": "localhost", "gather_facts": False, "vars": {"__upkeep_cluster": {"api": {}}}, "tasks": tasks}
     run = run_playbook([play], "-i", inventory, bin_dir=environments.bin_dir(core)).succeeded()
     assert [result["msg"] for result in run.results] == [
         f"{NAME}: `soak` must be at least 0, not {value}." for value in (-2.0, -3.0)

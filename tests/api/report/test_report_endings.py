@@ -16,16 +16,17 @@ LAST_PLAY = {"import_playbook": str(paths.COLLECTIONS / "ansible_collections/upk
 on_both_ends = pytest.mark.parametrize("core", ["oldest", "newest"])
 
 
-def entry(name, **variables):
-    return {"import_role": {"name": "upkeep.cluster.report", "tasks_from": name}, "vars": variables}
+def phase(name):
+    return {"upkeep.cluster._report": {"phase": name, "cluster": "{{ __upkeep_cluster | default({}) }}"}}
 
 
 def guarded(*tasks):
-    return {"block": list(tasks), "rescue": [entry("failure")]}
+    rescue = {"import_role": {"name": "upkeep.cluster.report", "tasks_from": "failure"}}
+    return {"block": list(tasks), "rescue": [rescue], "vars": {"__report_follows": True}}
 
 
 def play(*tasks, hosts="nodes", **keywords):
-    block = guarded(entry("phase", report_phase="work"), *tasks, entry("phase", report_phase="done"))
+    block = guarded(phase("work"), *tasks, phase("done"))
     return {"hosts": hosts, "gather_facts": False, "tasks": [block], **keywords}
 
 

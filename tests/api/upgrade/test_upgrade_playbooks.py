@@ -172,14 +172,6 @@ def leave_unfinished(cluster, node, **mark):
     cluster.kubectl("patch", "node", node, "-p", json.dumps(patch))
 
 
-def marks_and_cordons(cluster):
-    nodes = cluster.kubectl.get("nodes")["items"]
-    return (
-        [node["metadata"]["name"] for node in nodes if MARK in node["metadata"].get("annotations", {})],
-        [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")],
-    )
-
-
 @pytest.mark.parametrize(("percentage", "never_reached"), [(49, ["worker3"]), (50, [])])
 def test_a_failed_node_is_uncordoned_and_its_batch_is_finished(cluster, percentage, never_reached):
     variables = [
@@ -196,7 +188,7 @@ def test_a_failed_node_is_uncordoned_and_its_batch_is_finished(cluster, percenta
 
     assert run.returncode
     assert [each["msg"] for each in run.results if each["failed"]][-1] == "No firmware.\nworker1 is schedulable again."
-    assert marks_and_cordons(cluster) == (["worker1", *never_reached], never_reached), run.output
+    assert cluster.marks_and_cordons() == (["worker1", *never_reached], never_reached), run.output
 
 
 def test_a_post_hook_that_was_cut_off_runs_without_a_drain(cluster):
@@ -207,5 +199,5 @@ def test_a_post_hook_that_was_cut_off_runs_without_a_drain(cluster):
     run = cluster.run("upgrade_nodes", "-e", "openshift_node_upgrade_post_hook=hook.yml").succeeded()
 
     assert [result["host"] for result in run.results if result["task"].endswith(("My hook", ": Drain"))] == ["worker2"]
-    assert "node_upgrade : Cordon" not in run.output
-    assert marks_and_cordons(cluster) == ([], [])
+    assert "node_maintenance : Cordon" not in run.output
+    assert cluster.marks_and_cordons() == ([], [])

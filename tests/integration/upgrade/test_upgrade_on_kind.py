@@ -81,11 +81,16 @@ def test_after_a_failed_hook_the_rerun_finishes_and_an_admins_cordon_stays(kubec
     kubectl("cordon", WORKER2)
     try:
         hook.write_text("- fail: {msg: The firmware is missing.}")
-        assert "The firmware is missing." in failure(run("upgrade_nodes", "--limit", WORKER2, **variables))
+        failed = run("upgrade_nodes", "--limit", WORKER2, **variables)
+        assert "The firmware is missing." in failure(failed)
+        assert "still runs an old pod" not in " ".join(failed.output.split())
         assert (kind.cordoned(), kind.marked()) == ({WORKER2}, {WORKER2})
 
         hook.write_text("- debug: {msg: flashed}")
-        assert "flashed" in run("upgrade_nodes", "--limit", WORKER2, **variables).succeeded().output
+        output = " ".join(run("upgrade_nodes", "--limit", WORKER2, **variables).succeeded().output.split())
+        assert "flashed" in output
+        assert output.count("still runs an old pod") == 1
+        assert f"still runs an old pod on 2 nodes: {MASTER}, {WORKER}." in output
         assert (kind.cordoned(), kind.marked()) == ({WORKER2}, set())
         assert workloads.network_tags(NAMESPACE) == {MASTER: "1", WORKER: "1", WORKER2: "2"}
     finally:

@@ -56,7 +56,7 @@ def interrupt():
     log = SCRATCH / "killed.log"
     arguments = ["-i", os.environ["UPKEEP_TEST_INVENTORY"], "-i", Path(__file__).parent / "inventory"]
     # By then the first worker is cordoned, drained and half upgraded.
-    kind.kill_upgrade_when(lambda: "node_upgrade : Run kubeadm upgrade" in _after_first_worker(log), arguments, log)
+    kind.kill_upgrade_when(lambda: ": kubeadm upgrade node" in _after_first_worker(log), arguments, log)
     assert kind.cordoned() == {kind.WORKER, kind.WORKER2}
 
 

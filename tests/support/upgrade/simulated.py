@@ -1,4 +1,4 @@
-"""Simulated hosts in front of a real API server, for the read-only part of an upgrade."""
+"""Simulated hosts in front of a real API server."""
 
 import json
 from pathlib import Path
@@ -37,6 +37,18 @@ class SimulatedCluster:
         lines += ["[OSEv3:children]", "masters", "nodes", "[OSEv3:vars]", "ansible_connection=simulated"]
         lines += ["ansible_python_interpreter=/usr/bin/python3", f"simulated_kubeconfig={self.plane.kubeconfig}"]
         self.inventory.write_text("\n".join([*lines, f"simulated_version={version}", *variables, ""]))
+
+    @property
+    def upgradable(self):
+        """The variable with which the hosts take an upgrade's commands. Without it, a command fails the test."""
+        return f"simulated_kubectl={self.plane.bin / 'kubectl'}"
+
+    def marks_and_cordons(self):
+        nodes = {node["metadata"]["name"]: node for node in self.kubectl.get("nodes")["items"]}
+        return (
+            [name for name, node in nodes.items() if "upkeep.cluster/" in str(node["metadata"].get("annotations"))],
+            [name for name, node in nodes.items() if node["spec"].get("unschedulable")],
+        )
 
     def run(self, playbook, *arguments, env=None, **options):
         env = {"ANSIBLE_CONNECTION_PLUGINS": Path(__file__).parent / "connection", **(env or {})}

@@ -17,7 +17,7 @@ from support import paths
 
 
 def settings_of(platform="openshift3", **variables):
-    return read_settings(variables.get, platform)
+    return vars(read_settings(variables.get, platform))
 
 
 def settings_by_host(path):
@@ -116,7 +116,7 @@ def test_a_relative_hook_is_sought_beside_the_inventory_and_then_here(tmp_path):
     folders = [tmp_path / "inventory", tmp_path]
     (tmp_path / "hook.yml").touch()
     variables = {"openshift_node_upgrade_hook": "hook.yml", "openshift_master_upgrade_hook": "none.yml"}
-    settings = read_settings(variables.get, "kubeadm", folders)
+    settings = vars(read_settings(variables.get, "kubeadm", folders))
     assert (settings["node_hook"], settings["master_hook"]) == (
         f"{tmp_path}/hook.yml",
         f"{tmp_path}/inventory/none.yml",

@@ -10,15 +10,15 @@ from ansible.module_utils.common.parameters import remove_values
 from ansible.module_utils.common.yaml import yaml_load
 
 from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ....module_utils._kube.objects import Json
 from ....module_utils._rollout.options import ARGUMENT_SPEC, Options
-from ..._actions.base import ClusterAction
+from ..._actions.base import ROLLOUT
 from ..._inventory.variables import Variables
+from ..._report.action import ReportedAction
+from ..._report.results import rollouts_of
 from .run import Run
 
 ROLES = Path(__file__).parents[4] / "roles"
-ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
 ROLLOUT_OPTIONS = (
     "batches",
     "max_unavailable",
@@ -52,7 +52,7 @@ def _checked(name: str, options: Json) -> Json:
     return typed
 
 
-class ComponentAction(ClusterAction):
+class ComponentAction(ReportedAction):
     """Reads the role's variables, and calls the rollout from within this task.
 
     As a task's arguments or loop items, the user's manifests would reach the output with their Secrets.
@@ -63,8 +63,8 @@ class ComponentAction(ClusterAction):
     def manage(self, run: Run, variables: Json) -> None:
         raise NotImplementedError
 
-    def execute(self, params: Json, task_vars: Json) -> Json:
-        self.task_vars = task_vars
+    def work(self, params: Json) -> Json:
+        task_vars = self.task_vars
         variables = self._variables(task_vars)
         name = f"{self.role}_rollout_options"
         options = variables.get(name, {})
@@ -81,13 +81,14 @@ class ComponentAction(ClusterAction):
         except UpkeepError as error:
             error.fields |= self._result(run)
             raise
-        return self._result(run)
+        result = self._result(run)
+        if not params.get("drain_only"):  # staging replaces no pod
+            self.note("rollout", rollouts=rollouts_of(result))
+        return result
 
     def credentials(self, arguments: Json) -> Json:
-        """The task's auth options, unless the arguments name a cluster of their own."""
-        if OTHER_CLUSTER & arguments.keys():
-            return {}
-        return {name: self.params[name] for name in AUTH_ARGUMENT_SPEC if self.params.get(name) is not None}
+        """The cluster's auth options, unless the arguments name a cluster of their own."""
+        return {} if OTHER_CLUSTER & arguments.keys() else self.cluster.api
 
     def roll_out(self, arguments: Json, task_vars: Json) -> Json:
         return self.run_action(ROLLOUT, self.credentials(arguments) | arguments, task_vars, action=ROLLOUT)

@@ -1,22 +1,57 @@
-"""The command that drains a node, and why it failed."""
+"""Drains a node, and says why it could not."""
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Sequence
 
-from ....module_utils._kube.objects import Json, dig, selects
-from ..pods import must_be_evicted, name_of
-from ..preflight.findings import NAMES_SHOWN
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.action import ActionBase
 
-CLIENTS = {
-    "kubeadm": ("kubectl", "drain", "--kubeconfig=/etc/kubernetes/admin.conf", "--delete-emptydir-data"),
-    "openshift3": ("oc", "adm", "drain", "--config=/etc/origin/master/admin.kubeconfig", "--delete-local-data"),
-}
+from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.client import Client
+from ....module_utils._kube.objects import Json, dig, selects
+from ....module_utils._kube.wait import poll_until
+from ..._host.shell import Outcome, run, shell_command
+from ..._platforms.detect import PLATFORMS
+from ..cluster import RESTART_SECONDS, list_budgets, patiently, pods_on
+from ..pods import NAMES_SHOWN, must_be_evicted, name_of
 
 
 def drain_command(platform: str, node: str, seconds: float) -> list[str]:
     # To both clients a time-out of 0 means for ever.
-    return [*CLIENTS[platform], "--force", "--ignore-daemonsets", f"--timeout={max(1, round(seconds))}s", node]
+    timeout = f"--timeout={max(1, round(seconds))}s"
+    return [*PLATFORMS[platform].drain_client, "--force", "--ignore-daemonsets", timeout, node]
+
+
+def drain(action: ActionBase, client: Client, platform: str, node: str, timeout: int) -> None:
+    """With the client of the host that the action is connected to."""
+    started = time.monotonic()
+    outcome = _run_client(action, platform, node, started + timeout)
+    if outcome.status:
+        causes = patiently(lambda: obstacles(pods_on(client, node), list_budgets(client)))
+        raise UpkeepError(
+            f"{node} could not be drained in {time.monotonic() - started:.0f} s: "
+            f"{'; '.join(causes) or 'the client failed'}.\n{outcome.tail(3)}\n"
+            "Nothing else was done to the node. Mend that, or raise openshift_upgrade_nodes_drain_timeout."
+        )
+
+
+def _run_client(action: ActionBase, platform: str, node: str, deadline: float) -> Outcome:
+    """The client gives up when the API server restarts, as it does after a master's kubelet changes."""
+
+    def attempt() -> Outcome:
+        try:
+            return run(action, shell_command('exec "$@"', drain_command(platform, node, deadline - time.monotonic())))
+        except AnsibleConnectionFailure as error:
+            # Left to Ansible, the node would count as unreachable, and keep our cordon.
+            return Outcome(255, "", str(error))
+
+    first = attempt()
+    patience = min(deadline - time.monotonic(), RESTART_SECONDS) - 1
+    if not first.status or patience <= 0:
+        return first
+    return poll_until(attempt, lambda outcome: not outcome.status, patience, pause=1)
 
 
 def obstacles(pods: Iterable[Json], budgets: Sequence[Json]) -> list[str]:

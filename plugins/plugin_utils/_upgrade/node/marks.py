@@ -1,15 +1,24 @@
-"""The Node annotations that let an upgrade go on where it stopped, and tell our cordon from an admin's."""
+"""The Node annotations that let a run go on where it stopped, and tell our cordon from an admin's."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.client import Client
+from ....module_utils._kube.objects import Json, Ref
+from ..cluster import patiently
+from ..pods import is_serving
 
 FORMAT = 1
-ANNOTATIONS = {"control_plane": "upkeep.cluster/control-plane-upgrade", "node": "upkeep.cluster/node-upgrade"}
+ANNOTATIONS = {
+    "control_plane": "upkeep.cluster/control-plane-upgrade",
+    "node": "upkeep.cluster/node-upgrade",
+    "maintenance": "upkeep.cluster/node-maintenance",  # any other work of the role node_maintenance
+}
+UPGRADE_STEPS = ("control_plane", "node")
 
 
 class Mark(NamedTuple):
@@ -30,13 +39,13 @@ def read_mark(node: Mapping[str, Any], step: str) -> Mark | None:
         pass
     raise UpkeepError(
         f"The annotation {ANNOTATIONS[step]} on Node {node['metadata']['name']} is not in format {FORMAT}. "
-        "Finish that upgrade with the release that began it, or remove the annotation."
+        "Finish that work with the release that began it, or remove the annotation."
     )
 
 
 def start(node: Mapping[str, Any], step: str, target: str) -> dict[str, Any]:
     """A patch that marks the step as begun. For a node it cordons too, in the same write."""
-    if step != "node":
+    if step == "control_plane":
         return _patch(node, step, Mark(target))
     earlier = read_mark(node, step)
     ours = not node["spec"].get("unschedulable") or bool(earlier and earlier.cordoned)
@@ -48,6 +57,30 @@ def end(node: Mapping[str, Any], step: str, leave: Mark | None, schedulable: boo
     mark = read_mark(node, step)
     lift = schedulable and mark is not None and mark.cordoned
     return _patch(node, step, leave, **({"unschedulable": False} if lift else {}))
+
+
+def abort(node: Json, step: str, target: str, *, untouched: bool) -> Json | None:
+    """The patch after a failure. A node that it broke keeps our cordon, for the run that mends it to lift."""
+    mark = read_mark(node, step)
+    if mark is None or mark.finished:
+        return None
+    if untouched:
+        return end(node, step, None)
+    return end(node, step, Mark(target)) if is_serving(node) else None
+
+
+def write(client: Client, name: str, patch_for: Callable[[Json], Json | None], *, dry: bool) -> tuple[Json, Json]:
+    """The Node before and after."""
+    ref = Ref("v1", "Node", name)
+
+    def attempt() -> tuple[Json, Json]:
+        node = client.get(ref)
+        if node is None:
+            raise UpkeepError(f"{ref} is gone.")
+        patch = patch_for(node)
+        return node, client.patch(ref, patch) if patch and not dry else node
+
+    return patiently(attempt)
 
 
 def _patch(node: Mapping[str, Any], step: str, mark: Mark | None, **spec: bool) -> dict[str, Any]:

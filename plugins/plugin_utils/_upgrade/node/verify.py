@@ -6,32 +6,33 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....module_utils._kube.objects import Json, dig, epoch
+from ....module_utils._kube.status import condition
 from ..._platforms.versions import image_version, plain_version
-from ..host import Host
-from ..pods import CONTROL_PLANE, component_of, image_of, is_ready, node_of, ready_condition, resident, trouble
+from ..host import HostFacts
+from ..pods import component_of, image_of, is_serving, node_of, resident, trouble
 
 
-def control_plane(host: Host, pods: Iterable[Json]) -> Iterator[str]:
+def control_plane(host: HostFacts, pods: Iterable[Json]) -> Iterator[str]:
     own = {component_of(pod, host.platform): pod for pod in pods if node_of(pod) == host.node_name}
-    for component in CONTROL_PLANE[host.platform]:
+    for component in host.traits.components:
         if component not in own:
             yield f"{component} has no pod on {host.node_name}"
         elif not host.is_target_image(image_of(own[component])):
             yield f"{component} on {host.node_name} runs {image_of(own[component])}"
-    for component in ("etcd", *CONTROL_PLANE[host.platform]):
-        if component in own and not is_ready(own[component]):
+    for component in ("etcd", *host.traits.components):
+        if component in own and not is_serving(own[component]):
             yield f"{component} on {host.node_name} is unhealthy ({trouble(own[component])})"
 
 
-def kubelet(host: Host, node: Json | None, since: int = 0, must_be_ready: bool = True) -> Iterator[str]:
+def kubelet(host: HostFacts, node: Json | None, since: int = 0, must_be_ready: bool = True) -> Iterator[str]:
     """A Node stays Ready for a while after its kubelet stops, so only a status sent after `since` counts."""
     if node is None:
         yield f"Node {host.node_name} is gone"
         return
-    version, ready = dig(node, "status", "nodeInfo", "kubeletVersion"), ready_condition(node)
-    if host.platform == "kubeadm" and plain_version(version) != host.target:
+    version, ready = dig(node, "status", "nodeInfo", "kubeletVersion"), condition(node, "Ready")
+    if host.target and host.traits.nodes_report_version and plain_version(version) != host.target:
         yield f"{host.node_name} reports kubelet {version}"
-    elif must_be_ready and not is_ready(node):
+    elif must_be_ready and not is_serving(node):
         yield f"{host.node_name} is not Ready ({ready.get('message', 'no status')})"
     elif since and epoch(ready["lastHeartbeatTime"]) < since:
         yield f"{host.node_name} has sent no status since its restart"
@@ -40,13 +41,13 @@ def kubelet(host: Host, node: Json | None, since: int = 0, must_be_ready: bool =
 def residents(pods: Iterable[Json], excused: Collection[str]) -> Iterator[str]:
     """The node's DaemonSet and static pods are back, but for those that were unwell before."""
     for pod in pods:
-        if (name := resident(pod)) and name not in excused and not is_ready(pod):
+        if (name := resident(pod)) and name not in excused and not is_serving(pod):
             yield f"the pod of {name} on {node_of(pod)} is unhealthy ({trouble(pod)})"
 
 
-def control_plane_restarted(host: Host, pods: Iterable[Json], after: int) -> bool:
+def control_plane_restarted(host: HostFacts, pods: Iterable[Json], after: int) -> bool:
     """Whether each of its containers, and etcd's, was started after that second of the host's clock."""
-    own = [pod for pod in pods if component_of(pod, host.platform) in ("etcd", *CONTROL_PLANE[host.platform])]
+    own = [pod for pod in pods if component_of(pod, host.platform) in ("etcd", *host.traits.components)]
     statuses = [status for pod in own for status in dig(pod, "status", "containerStatuses") or [{}]]
     starts = [dig(status, "state", "running", "startedAt") for status in statuses]
     return bool(after and starts) and all(epoch(start) > after for start in starts)
@@ -66,7 +67,7 @@ def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], ta
             yield "a pod of kube-proxy waits for its node"
         elif node_of(pod) in nodes and image_of(pod) != image:
             yield f"kube-proxy on {node_of(pod)} runs {image_of(pod)}"
-        elif node_of(pod) in nodes and not is_ready(pod):
+        elif node_of(pod) in nodes and not is_serving(pod):
             yield f"kube-proxy on {node_of(pod)} is unhealthy ({trouble(pod)})"
 
 

@@ -3,40 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields
 
 from ....module_utils._kube.objects import Json, dig
 from ..._platforms.versions import plain_version
 from ..cluster import Cluster
-from ..host import Host
+from ..host import HostFacts
 from ..node.marks import Mark, read_mark
-from ..pods import control_plane_pods, image_of, is_ready, node_of
-
-UPGRADE, POST_HOOK = "upgrade", "post_hook"
-
-
-@dataclass
-class Steps:
-    host: Host
-    covers: list[str] = field(default_factory=list)  # of control_plane and node: what this run answers for
-    control_plane: str | None = None  # UPGRADE, POST_HOOK or nothing
-    node: str | None = None  # likewise
-    programs: bool = False  # whether the node's step installs any
-    downloads: bool = False
-    kubeadm: list[str] = field(default_factory=lambda: ["node"])  # the words after `kubeadm upgrade`
-    backup: bool = False
-    pods: list[Json] = field(default_factory=list)  # the drain-only DaemonSets whose pod is stale here
-    was_ready: bool = True
-
-    @classmethod
-    def of(cls, data: Json) -> Steps:
-        """From a task's result, to which Ansible has added keys of its own."""
-        own = {each.name: data[each.name] for each in fields(cls)}
-        return cls(**{**own, "host": Host(**own["host"])})
+from ..pods import control_plane_pods, image_of, is_serving, node_of
+from ..state import POST_HOOK, UPGRADE, HostPlan
 
 
-def decide(hosts: Sequence[Host], cluster: Cluster, phases: Collection[str], backup: bool) -> list[Steps]:
-    work = [Steps(host) for host in hosts]
+def decide(hosts: Sequence[HostFacts], cluster: Cluster, phases: Collection[str], backup: bool) -> list[HostPlan]:
+    work = [HostPlan(host) for host in hosts]
     known = [
         steps for steps in work if steps.host.target and steps.host.is_node and steps.host.node_name in cluster.nodes
     ]
@@ -52,11 +30,13 @@ def decide(hosts: Sequence[Host], cluster: Cluster, phases: Collection[str], bac
         steps.downloads = steps.control_plane == UPGRADE or steps.programs
     if backup and any(steps.control_plane == UPGRADE for steps in masters):
         for steps in work:
-            steps.backup = steps.host.is_master or ("etcd" in steps.host.roles and steps.host.platform == "openshift3")
+            steps.backup = steps.host.is_master or (
+                "etcd" in steps.host.roles and steps.host.traits.backs_up_etcd_hosts
+            )
     return work
 
 
-def left_behind(work: Sequence[Steps], cluster: Cluster) -> list[str]:
+def left_behind(work: Sequence[HostPlan], cluster: Cluster) -> list[str]:
     """The Nodes whose control plane will still be old after this run."""
     model = next((steps.host for steps in work if steps.host.target and steps.host.is_node), None)
     if model is None:
@@ -72,16 +52,16 @@ def _from_mark(mark: Mark | None) -> str | None:
     return None if mark is None else POST_HOOK if mark.finished else UPGRADE
 
 
-def _control_plane_step(host: Host, cluster: Cluster) -> str | None:
+def _control_plane_step(host: HostFacts, cluster: Cluster) -> str | None:
     running = [pod for pod in control_plane_pods(cluster.static_pods, host.platform) if node_of(pod) == host.node_name]
     if host.control_plane_is_old or not all(host.is_target_image(image_of(pod)) for pod in running):
         return UPGRADE
     return _from_mark(read_mark(cluster.nodes[host.node_name], "control_plane"))
 
 
-def _choose_who_applies(masters: Sequence[Steps], cluster: Cluster) -> None:
+def _choose_who_applies(masters: Sequence[HostPlan], cluster: Cluster) -> None:
     """One master runs `kubeadm upgrade apply`, which upgrades the cluster's shared configuration too."""
-    if not masters or masters[0].host.platform != "kubeadm":
+    if not masters or not masters[0].host.traits.has_kubeadm_config:
         return
     first = next((steps for steps in masters if steps.control_plane == UPGRADE), masters[0])
     # Where the first master's own mark is left, its `apply` may have been cut off after it stored the version.
@@ -90,18 +70,18 @@ def _choose_who_applies(masters: Sequence[Steps], cluster: Cluster) -> None:
         first.control_plane, first.kubeadm = UPGRADE, ["apply", f"v{first.host.target}", "--yes"]
 
 
-def _workers(known: Sequence[Steps], cluster: Cluster, phases: Collection[str]) -> list[Steps]:
+def _workers(known: Sequence[HostPlan], cluster: Cluster, phases: Collection[str]) -> list[HostPlan]:
     workers = [steps for steps in known if not steps.host.is_master and "nodes" in phases]
     return [steps for steps in workers if cluster.labelled is None or steps.host.node_name in cluster.labelled]
 
 
-def _decide_node(steps: Steps, node: Json) -> None:
+def _decide_node(steps: HostPlan, node: Json) -> None:
     host, marked = steps.host, _from_mark(read_mark(node, "node"))
-    if host.platform == "kubeadm":
+    if host.traits.nodes_report_version:
         runs_old = plain_version(dig(node, "status", "nodeInfo", "kubeletVersion")) != host.target
-    else:  # OpenShift's Nodes report the same version for every patch
+    else:
         runs_old = marked == UPGRADE
     steps.covers.append("node")
-    steps.was_ready = is_ready(node)
+    steps.was_ready = is_serving(node)
     steps.programs = host.programs_are_old or runs_old
-    steps.node = UPGRADE if steps.programs else marked
+    steps.node = steps.node_without_pods = UPGRADE if steps.programs else marked

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..host import PROGRAMS
+from ..._platforms.kubeadm import PROGRAMS
 from .findings import Finding
 
 
@@ -17,7 +17,7 @@ def stated_checksum(program: Path) -> str:
 
 
 def check_folder(folder: Path) -> Iterator[Finding]:
-    for program in (folder / name for name in PROGRAMS["kubeadm"]):
+    for program in (folder / name for name in PROGRAMS):
         checksum = program.with_suffix(".sha256")
         if missing := [path for path in (program, checksum) if not path.is_file()]:
             yield Finding("package_availability", f"{missing[0]} is missing. Put it there.")
@@ -25,9 +25,9 @@ def check_folder(folder: Path) -> Iterator[Finding]:
             yield Finding("package_availability", f"{program} does not match {checksum.name}. Download both again.")
 
 
-def check_downloads(requests: Iterable[Mapping[str, Any]]) -> Iterator[Finding]:
-    """`requests` are the results of the uri module, for each file."""
-    for request in requests:
-        if not request.get("skipped") and request.get("status") != 200:
-            message = f"{request['item']} is not at upkeep_kubernetes_binaries ({request.get('msg')}). Check the URL."
+def check_downloads(answers: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
+    """`answers` are the results of the uri module, by file."""
+    for file, answer in answers.items():
+        if answer.get("status") != 200:
+            message = f"{file} is not at upkeep_kubernetes_binaries ({answer.get('msg')}). Check the URL."
             yield Finding("package_availability", message)

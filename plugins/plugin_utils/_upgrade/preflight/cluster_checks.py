@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from ....module_utils._kube.objects import dig
+from ....module_utils._kube.status import condition
+from ..._platforms.detect import PLATFORMS
 from ..cluster import Cluster
-from ..node.marks import ANNOTATIONS, read_mark
-from ..planning.steps import Steps
-from ..pods import CONTROL_PLANE, component_of, is_ready, name_of, node_of, ready_condition, trouble
-from .findings import Finding, some
+from ..node.marks import UPGRADE_STEPS, read_mark
+from ..pods import component_of, few, is_serving, name_of, node_of, trouble
+from ..state import HostPlan
+from .findings import Finding
 
 
-def check_inventory(work: Sequence[Steps], cluster: Cluster, is_whole_inventory: bool) -> Iterator[Finding]:
+def check_inventory(work: Sequence[HostPlan], cluster: Cluster, is_whole_inventory: bool) -> Iterator[Finding]:
     owners: dict[str, str] = {}
     for host in (steps.host for steps in work if steps.host.is_node):
         fix = "Correct the inventory, or set openshift_kubelet_name_override."
@@ -21,28 +23,28 @@ def check_inventory(work: Sequence[Steps], cluster: Cluster, is_whole_inventory:
         elif (owner := owners.setdefault(host.node_name, host.name)) != host.name:
             yield Finding("inventory", f"is the same Node as {owner}. {fix}", host.name)
     if is_whole_inventory and (others := sorted(set(cluster.nodes) - set(owners))):
-        yield Finding("inventory", f"No host stands for Node {some(others)}, which is left as it is.", blocks=False)
+        yield Finding("inventory", f"No host stands for Node {few(others)}, which is left as it is.", blocks=False)
     if cluster.labelled is not None and not cluster.labelled & set(owners):
         yield Finding("inventory", "openshift_upgrade_nodes_label selects no Node of these hosts. Correct it.")
 
 
-def check_sources(work: Sequence[Steps]) -> Iterator[Finding]:
+def check_sources(work: Sequence[HostPlan]) -> Iterator[Finding]:
     for steps in work:
         if steps.downloads and not steps.host.source:
             message = "got its kubelet from neither apt nor dnf. Set upkeep_kubernetes_binaries."
             yield Finding("package_availability", message, steps.host.name)
 
 
-def check_nodes(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
+def check_nodes(work: Sequence[HostPlan], cluster: Cluster) -> Iterator[Finding]:
     needed = {steps.host.node_name for steps in work if steps.node or steps.control_plane}
     targeted = {steps.host.node_name for steps in work if steps.host.target}
     for name, node in cluster.nodes.items():
-        marks = [mark for step in ANNOTATIONS if (mark := read_mark(node, step))]
+        marks = [mark for step in UPGRADE_STEPS if (mark := read_mark(node, step))]
         if marks and name not in targeted:
             message = f"is part way through an upgrade to {marks[0].target}. Run it with that version to finish it."
             yield Finding("node_health", message, name, blocks=False)
-        if not is_ready(node):
-            reason = ready_condition(node).get("reason", "no status")
+        if not is_serving(node):
+            reason = condition(node, "Ready").get("reason", "no status")
             message = f"is not Ready ({reason}). Mend it, or leave it out with --limit."
             yield Finding("node_health", message, name, blocks=name in needed and not marks)
 
@@ -53,15 +55,15 @@ def check_control_plane(cluster: Cluster, platform: str, mended: Collection[str]
         yield Finding("etcd_health", f"The API server finds etcd unhealthy ({cluster.etcd_error}). Mend etcd first.")
     for pod in cluster.static_pods:
         component, node = component_of(pod, platform), node_of(pod)
-        if is_ready(pod) or component not in ("etcd", *CONTROL_PLANE[platform]):
+        if is_serving(pod) or component not in ("etcd", *PLATFORMS[platform].components):
             continue
-        resumed = node in cluster.nodes and any(read_mark(cluster.nodes[node], step) for step in ANNOTATIONS)
+        resumed = node in cluster.nodes and any(read_mark(cluster.nodes[node], step) for step in UPGRADE_STEPS)
         excused = resumed or (node in mended and "controller" in str(component))
         check = "etcd_health" if component == "etcd" else "control_plane_health"
         yield Finding(check, f"{name_of(pod)} is unhealthy ({trouble(pod)}). Read its log.", node, blocks=not excused)
 
 
-def check_budgets(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
+def check_budgets(work: Sequence[HostPlan], cluster: Cluster) -> Iterator[Finding]:
     drained = {steps.host.node_name for steps in work if steps.node}
     under_way = any(steps.host.interrupted for steps in work)
     for budget, nodes in cluster.blocking_budgets:
@@ -73,7 +75,7 @@ def check_budgets(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
         yield Finding(
             "disruption_budgets",
             f"PodDisruptionBudget {name_of(budget)} allows no eviction ({healthy} of {expected} pods are healthy), "
-            f"so {some(sorted(nodes))} cannot be drained. {fix}",
+            f"so {few(sorted(nodes))} cannot be drained. {fix}",
             # The pods of the last drain may still be starting, and the next drain waits for them.
             blocks=bool(nodes & drained) and not (recovering and under_way),
         )

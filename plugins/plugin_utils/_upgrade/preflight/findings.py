@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from ..pods import few
+
 # These cannot be disabled, and stop even a run that upgrades no host.
 ESSENTIAL = ("inventory", "platform", "api", "version_skew")
 # These stop any run, because the recycler role restarts a controller manager.
@@ -21,7 +23,6 @@ OF_UPGRADES = (
 )
 # These matter only on a host that the run changes.
 OF_ONE_HOST = ("package_availability", "disk_availability", "hand_edits")
-NAMES_SHOWN = 5
 
 
 class Finding(NamedTuple):
@@ -44,12 +45,5 @@ def triage(
         hosts.extend([host] if host else [])
     lines: dict[bool, list[str]] = {True: [], False: []}
     for (blocks, check, message), hosts in grouped.items():
-        lines[blocks].append(f"[{check}] {some(hosts)}: {message}" if hosts else f"[{check}] {message}")
+        lines[blocks].append(f"[{check}] {few(hosts)}: {message}" if hosts else f"[{check}] {message}")
     return lines[True], lines[False]
-
-
-def some(names: Iterable[str]) -> str:
-    """The first few names, so that a message stays short in a large cluster."""
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - NAMES_SHOWN} more" if len(unique) > NAMES_SHOWN else ""
-    return ", ".join(unique[:NAMES_SHOWN]) + more

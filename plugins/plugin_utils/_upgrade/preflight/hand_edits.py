@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..host import load_mapping, main_container
-from .findings import Finding, some
+from ..pods import few
+from .findings import Finding
 
 RECYCLER_FOLDER = "/etc/kubernetes/recycler"  # the recycler role keeps its own settings in step
 # kubeadm works these out on each host.
@@ -42,10 +43,10 @@ def patches_folder(arguments: Sequence[str]) -> str:
 
 def _finding(file: str, dropped: Sequence[str], home: str, patched: Sequence[str], target: str) -> Finding:
     if any(patch.startswith(target) for patch in patched):
-        message = f"{file} differs from {home} in {some(dropped)}. Make sure that your patches cover that."
+        message = f"{file} differs from {home} in {few(dropped)}. Make sure that your patches cover that."
         return Finding("hand_edits", message, blocks=False)
     fix = f"Put that in {home}, or in a patch that upkeep_kubeadm_args names with --patches."
-    return Finding("hand_edits", f"kubeadm would drop the edits to {some(dropped)} in {file}. {fix}")
+    return Finding("hand_edits", f"kubeadm would drop the edits to {few(dropped)} in {file}. {fix}")
 
 
 def _both_sides(diff: str) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:

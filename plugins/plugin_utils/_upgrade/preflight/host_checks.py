@@ -3,25 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from cryptography import x509
 
-from ..._inventory.settings import HOOKS, NOT_HONOURED
+from ..._actions.results import rebuild
+from ..._inventory.settings import HOOKS, NOT_HONOURED, Settings
+from ..._platforms.detect import PLATFORMS
 from ..._platforms.versions import find_version
-from ..host import CONTROL_PLANE_FILES, PROGRAMS, Host, named, static_pods
-from .findings import Finding, some
+from ..host import HostFacts, named, static_pods
+from ..pods import few
+from .findings import Finding
 
 MIB = 1024  # df and du count in KiB
 NEEDED_SPACE = {"/var/lib": 1024 * MIB, "/var/cache": 512 * MIB, "/usr/bin": 512 * MIB}
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", ".manifest")
-RPM_SUFFIXES = ("", "-hyperkube", "-node", "-clients")
-Settings = Mapping[str, Any]
 
 
-def check_platform(host: Host, unsupported: str | None, found: Mapping[str, str]) -> Iterator[Finding]:
+@dataclass
+class Examination:
+    """What preflight found on one host."""
+
+    host: HostFacts
+    usable: bool
+    binaries: str | None  # its upkeep_kubernetes_binaries, if that is a folder
+    mends: list[str]  # faults of the recycler, which this run repairs
+    patches: list[str]  # the files in kubeadm's --patches
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any]) -> Examination:
+        findings = [Finding(*finding) for finding in data["findings"]]
+        return rebuild(cls, data, host=HostFacts(**data["host"]), findings=findings)
+
+
+def check_platform(host: HostFacts, unsupported: str | None, found: Mapping[str, str]) -> Iterator[Finding]:
     if unsupported:
         yield Finding("platform", f"is {unsupported}, which is not upgraded. upgrade_components still works there.")
     elif found["user"].strip() != "0":
@@ -34,50 +53,36 @@ def check_platform(host: Host, unsupported: str | None, found: Mapping[str, str]
         yield from _check_installation(host)
 
 
-def _check_installation(host: Host) -> Iterator[Finding]:
+def _check_installation(host: HostFacts) -> Iterator[Finding]:
     version = find_version(host.version)
     if not version:
-        program = "kubelet" if host.platform == "kubeadm" else "openshift"
-        yield Finding("platform", f"has no {program} program that tells its version. Reinstall it.")
-    elif host.platform == "openshift3" and version.release != "3.11":
-        yield Finding("platform", f"runs OpenShift {version.release}. Take it to 3.11 with openshift-ansible first.")
-    elif host.is_master and (missing := set(CONTROL_PLANE_FILES[host.platform]) - set(host.control_plane)):
-        yield Finding("platform", f"is in masters, but lacks the static pod {some(sorted(missing))}. Check the groups.")
+        yield Finding("platform", f"has no {host.traits.node_program} program that tells its version. Reinstall it.")
+    elif refusal := host.traits.release_refusal(version):
+        yield Finding("platform", refusal)
+    elif host.is_master and (missing := set(host.traits.control_plane_files) - set(host.control_plane)):
+        yield Finding("platform", f"is in masters, but lacks the static pod {few(sorted(missing))}. Check the groups.")
     elif host.control_plane and not host.is_master:
         yield Finding("inventory", "runs a control plane. Add it to the group masters.")
 
 
-def check_settings(host: Host, settings: Settings, is_controller: bool) -> Iterator[Finding]:
-    for name in settings["not_honoured"]:
+def check_settings(host: HostFacts, settings: Settings, is_controller: bool) -> Iterator[Finding]:
+    for name in settings.not_honoured:
         yield Finding("inventory", f"{name} is set but not honoured: {NOT_HONOURED[name]}.", blocks=False)
-    for name, meant in settings["misspelt"].items():
+    for name, meant in settings.misspelt.items():
         yield Finding("inventory", f"{name} is set, and nothing reads it. Did you mean {meant}?", blocks=False)
     for name, key in HOOKS.items():
-        if settings[key] and not Path(settings[key]).is_file():
-            yield Finding("inventory", f"{name} names {settings[key]}, which is no file on the controller.")
-    if host.is_master and is_controller and settings["restart_mode"] == "system":
+        if (path := settings.hooks.get(key)) and not Path(path).is_file():
+            yield Finding("inventory", f"{name} names {path}, which is no file on the controller.")
+    if host.is_master and is_controller and settings.restart_mode == "system":
         yield Finding("inventory", "would reboot while it runs Ansible. Set openshift_rolling_restart_mode=services.")
-    if host.platform == "kubeadm" and settings["openshift_version"] and not host.target:
-        message = "is a kubeadm host, so it keeps its version until upkeep_kubernetes_version is set."
-        yield Finding("inventory", message, blocks=False)
-    if host.platform == "openshift3":
-        yield from _check_openshift_settings(settings)
-
-
-def _check_openshift_settings(settings: Settings) -> Iterator[Finding]:
-    if not settings["deployment_type"]:
-        yield Finding("inventory", "Set openshift_deployment_type to origin or openshift-enterprise.")
-    if settings["kubernetes_version"]:
-        yield Finding("inventory", "runs OpenShift. Set openshift_pkg_version in place of upkeep_kubernetes_version.")
-    target = find_version(settings["target_version"])
-    for release in {settings["release"], target.release if target else "3.11"} - {"3.11"}:
-        yield Finding("platform", f"OpenShift {release} is asked for, but only patch upgrades of 3.11 are supported.")
+    for check, message, blocks in host.traits.objections(settings, host.target):
+        yield Finding(check, message, blocks=blocks)
 
 
 def check_static_pods(found: Mapping[str, str]) -> Iterator[Finding]:
     """The kubelet runs every file of the folder, so a backup there competes with the real pod."""
     owners: dict[object, str] = {}
-    known = {"etcd.yaml", *(file for files in CONTROL_PLANE_FILES.values() for file in files)}
+    known = {"etcd.yaml", *(file for platform in PLATFORMS.values() for file in platform.control_plane_files)}
     for file, pod in sorted(static_pods(found).items(), key=lambda item: (item[0] not in known, len(item[0]))):
         metadata = pod.get("metadata") or {}
         owner = owners.setdefault((metadata.get("namespace"), metadata.get("name")), file)
@@ -87,10 +92,10 @@ def check_static_pods(found: Mapping[str, str]) -> Iterator[Finding]:
             yield Finding("static_pods", f"{file} looks like a backup, but runs as a static pod. Move it elsewhere.")
 
 
-def check_disk(host: Host, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
+def check_disk(host: HostFacts, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
     needed = dict(NEEDED_SPACE) if host.is_node else {}
-    if settings["etcd_backup"] and (size := found.get("etcd size", "").split()):
-        needed[settings["backup_dir"]] = 2 * int(size[0])
+    if settings.etcd_backup and (size := found.get("etcd size", "").split()):
+        needed[settings.backup_dir] = 2 * int(size[0])
     lacking = {}
     for path, output in named(found, "free").items():
         columns = output.strip().rpartition("\n")[2].split(maxsplit=5)
@@ -100,7 +105,9 @@ def check_disk(host: Host, settings: Settings, found: Mapping[str, str]) -> Iter
         yield Finding("disk_availability", f"{message} Free some space.")
 
 
-def check_certificates(host: Host, settings: Settings, found: Mapping[str, str], now: datetime) -> Iterator[Finding]:
+def check_certificates(
+    host: HostFacts, settings: Settings, found: Mapping[str, str], now: datetime
+) -> Iterator[Finding]:
     for path, text in named(found, "certificate").items():
         try:
             certificates = x509.load_pem_x509_certificates(text.encode())
@@ -112,30 +119,23 @@ def check_certificates(host: Host, settings: Settings, found: Mapping[str, str],
         expiry = max(each.not_valid_after_utc for each in (certificates if is_bundle else certificates[:1]))
         if expiry < now:
             yield Finding("certificate_expiry", f"{path} expired on {expiry:%Y-%m-%d}. Renew it.")
-        elif (expiry - now).days < settings["certificate_days"] and not _kubeadm_renews(host, settings, path):
+        elif (expiry - now).days < settings.certificate_days and not _is_renewed(host, settings, path):
             fix = "Renew it, or lower openshift_certificate_expiry_warning_days."
-            blocks = settings["certificate_fail"] and (host.platform == "openshift3" or host.control_plane_is_old)
+            blocks = settings.certificate_fail and (not host.traits.has_kubeadm_config or host.control_plane_is_old)
             yield Finding("certificate_expiry", f"{path} expires on {expiry:%Y-%m-%d}. {fix}", blocks=blocks)
 
 
-def _kubeadm_renews(host: Host, settings: Settings, path: str) -> bool:
-    renews = host.platform == "kubeadm" and "--certificate-renewal=false" not in settings["kubeadm_args"]
-    return renews and host.control_plane_is_old and not path.endswith("ca.crt")
+def _is_renewed(host: HostFacts, settings: Settings, path: str) -> bool:
+    return host.control_plane_is_old and host.traits.renews_certificate(settings, path)
 
 
-def check_backup_tools(host: Host, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
-    external = host.platform == "kubeadm" and "etcd.yaml" not in static_pods(found)
-    if external and host.control_plane_is_old and settings["etcd_backup"] and not found.get("etcdctl", "").strip():
+def check_backup_tools(host: HostFacts, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
+    external = not host.traits.backs_up_etcd_hosts and "etcd.yaml" not in static_pods(found)
+    if external and host.control_plane_is_old and settings.etcd_backup and not found.get("etcdctl", "").strip():
         yield Finding("etcd_health", "needs etcdctl to back up the external etcd. Install it.")
 
 
-def wanted_packages(host: Host, settings: Settings) -> list[str]:
-    if host.platform == "openshift3":
-        return [f"{settings['service']}{suffix}{settings['pkg_version']}" for suffix in RPM_SUFFIXES]
-    return list(PROGRAMS["kubeadm"])
-
-
-def check_packages(host: Host, offered: Mapping[str, str]) -> Iterator[Finding]:
+def check_packages(host: HostFacts, offered: Mapping[str, str]) -> Iterator[Finding]:
     """`offered` is what packages.sh printed: for each package, the versions on offer."""
     missing = [
         name
@@ -145,5 +145,5 @@ def check_packages(host: Host, offered: Mapping[str, str]) -> Iterator[Finding]:
     if missing:
         said = " ".join(offered.get("errors", "").split())[:300]
         cause = f" {host.source} said: {said}" if said else ""
-        message = f"{host.source} offers no {some(missing)} at {host.target}. Check the version and the repository."
+        message = f"{host.source} offers no {few(missing)} at {host.target}. Check the version and the repository."
         yield Finding("package_availability", message + cause)

@@ -7,17 +7,18 @@ from collections.abc import Iterator, Sequence
 from ....module_utils._kube.objects import dig
 from ..._platforms.versions import Version, find_version, image_tag
 from ..cluster import Cluster
-from ..planning.steps import Steps, left_behind
-from ..pods import control_plane_pods, image_of, node_of
-from .findings import Finding, some
+from ..planning.steps import left_behind
+from ..pods import control_plane_pods, few, image_of, node_of
+from ..state import HostPlan
+from .findings import Finding
 
 KUBELET_LAG = 3  # minor versions; 2 for a kubelet before 1.25
 
 
-def check_skew(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
+def check_skew(work: Sequence[HostPlan], cluster: Cluster) -> Iterator[Finding]:
     hosts = [steps.host for steps in work if steps.host.is_node]
     if len(targets := {host.target or "none" for host in hosts}) > 1:
-        yield Finding("version_skew", f"Hosts have different targets ({some(sorted(targets))}). Set one for all.")
+        yield Finding("version_skew", f"Hosts have different targets ({few(sorted(targets))}). Set one for all.")
     elif hosts and (target := find_version(hosts[0].target)):
         platform = hosts[0].platform
         pods = control_plane_pods(cluster.static_pods, platform)
@@ -25,9 +26,10 @@ def check_skew(work: Sequence[Steps], cluster: Cluster) -> Iterator[Finding]:
         running += [(host.node_name, image_tag(image)) for host in hosts for image in host.control_plane.values()]
         for node, tag in dict.fromkeys(running):
             yield from _check_control_plane(node, find_version(tag), target)
+        reports = hosts[0].traits.nodes_report_version
         installed = {host.node_name: host.version for host in hosts}
         for name, node_object in cluster.nodes.items():
-            reported = dig(node_object, "status", "nodeInfo", "kubeletVersion") if platform == "kubeadm" else None
+            reported = dig(node_object, "status", "nodeInfo", "kubeletVersion") if reports else None
             yield from _check_kubelet(name, find_version(reported or installed.get(name)), target)
         yield from _check_order(work, cluster, target)
 
@@ -47,10 +49,10 @@ def _check_kubelet(node: str, version: Version | None, target: Version) -> Itera
         yield Finding("version_skew", f"runs kubelet {version}, too old for {target}. Upgrade the nodes first.", node)
 
 
-def _check_order(work: Sequence[Steps], cluster: Cluster, target: Version) -> Iterator[Finding]:
+def _check_order(work: Sequence[HostPlan], cluster: Cluster, target: Version) -> Iterator[Finding]:
     if not (behind := left_behind(work, cluster)):
         return
-    state = f"This run does not take the control plane on {some(behind)} to {target}"
+    state = f"This run does not take the control plane on {few(behind)} to {target}"
     if any(steps.node for steps in work):
         yield Finding("version_skew", f"{state}, and no node may be newer. Run upgrade_control_plane first.")
     else:

@@ -1,7 +1,8 @@
-"""A kubeadm host that only answers the read-only probes and a drain, so that hundreds fit on one machine."""
+"""A kubeadm host that only answers probes and feigns commands, so that hundreds fit on one machine."""
 
 import base64
 import json
+import subprocess
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.connection import ConnectionBase
@@ -25,7 +26,16 @@ options:
     description: The file that stands for admin.conf.
     vars:
       - name: simulated_kubeconfig
+  kubectl:
+    description: With this program it also takes an upgrade's commands, and shows their effect in the API.
+    vars:
+      - name: simulated_kubectl
+  broken:
+    description: A command that holds this text fails.
+    vars:
+      - name: simulated_broken
 """
+NEW = "1.34.3"
 COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
 
 
@@ -43,9 +53,28 @@ class Connection(ConnectionBase):
     def exec_command(self, cmd, in_data=None, sudoable=True):
         if self.get_option("remote_addr").startswith("down"):
             raise AnsibleConnectionFailure("no route to host")
+        if self.get_option("broken") and self.get_option("broken") in cmd:
+            return 1, b"No space left on device", b""
         if "kubectl drain" in cmd:
             return 0, b"drained", b""
+        if "flock -o" in cmd and self.get_option("kubectl"):
+            return 0, self._change(cmd).encode(), b""
         return 0, self._probe(cmd).encode(), b""
+
+    def _change(self, command):
+        name = self.get_option("remote_addr")
+        if "kubeadm upgrade apply" in command:
+            for each in COMPONENTS[:3]:
+                image = f"{each}=example.test/{each}:v{NEW}"
+                self._kubectl("set", "image", "--namespace=kube-system", f"pod/{each}-{name}", image)
+        elif "systemctl restart kubelet" in command:
+            status = {"status": {"nodeInfo": {"kubeletVersion": f"v{NEW}"}}}
+            self._kubectl("patch", "node", name, "--subresource=status", "--patch", json.dumps(status))
+        return "/var/backups/upkeep/folder"
+
+    def _kubectl(self, *arguments):
+        command = [self.get_option("kubectl"), f"--kubeconfig={self.get_option('kubeconfig')}", *arguments]
+        subprocess.run(command, check=True, capture_output=True)
 
     def _probe(self, script):
         name, version = self.get_option("remote_addr"), self.get_option("version")
@@ -59,7 +88,7 @@ class Connection(ConnectionBase):
             found |= {f"version {program}": f"v{version}" for program in ("kubeadm", "kubelet", "kubectl")}
             found |= {f"pod {each}.yaml": static_pod(each, version) for each in COMPONENTS if name.startswith("master")}
         elif "section package" in script:
-            found = {f"package {program}": "1.34.3-1.1" for program in ("kubeadm", "kubelet", "kubectl")}
+            found = {f"package {program}": f"{NEW}-1.1" for program in ("kubeadm", "kubelet", "kubectl")}
         elif "section content" in script and "kube-controller-manager.yaml" in script:
             found = {"content": base64.b64encode(static_pod("kube-controller-manager", version).encode()).decode()}
         elif "section content" in script:

@@ -1,0 +1,68 @@
+"""Clusters that kubeadm made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from .._host.shell import Command
+from .._inventory.settings import Settings
+from .base import Objection, Platform
+
+PROGRAMS = ("kubeadm", "kubelet", "kubectl")
+BINARY_FILES = tuple(program + suffix for program in PROGRAMS for suffix in ("", ".sha256"))
+RESTART = "systemctl daemon-reload && systemctl restart kubelet && date '+restarted at %s'"
+
+
+class Kubeadm(Platform):
+    name = "kubeadm"
+    programs = PROGRAMS
+    control_plane_files = ("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml")
+    components = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+    drain_client = ("kubectl", "drain", "--kubeconfig=/etc/kubernetes/admin.conf", "--delete-emptydir-data")
+    start_step = "kubeadm"
+    nodes_report_version = True
+    has_kubeadm_config = True
+
+    def objections(self, settings: Settings, target: str | None) -> Iterator[Objection]:
+        if settings.openshift_version and not target:
+            message = "is a kubeadm host, so it keeps its version until upkeep_kubernetes_version is set."
+            yield Objection("inventory", message, blocks=False)
+
+    def renews_certificate(self, settings: Settings, path: str) -> bool:
+        return "--certificate-renewal=false" not in settings.kubeadm_args and not path.endswith("ca.crt")
+
+    def snapshot(self, file: str, node: str) -> Command:
+        return Command([file, node], "etcd_backup/kubeadm_snapshot.sh")
+
+    def download(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
+        return [_programs("download", settings, source, *PROGRAMS)]
+
+    def prepare_control_plane(self, settings: Settings, source: str) -> list[Command]:
+        return [_programs("install", settings, source, "kubeadm")]
+
+    def start_control_plane(self, settings: Settings, kubeadm: Sequence[str]) -> list[Command]:
+        return [_upgrade(settings, *kubeadm)]
+
+    def install(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
+        # A master has upgraded its kubelet's configuration with its control plane.
+        configure = [] if is_master else [*self.prepare_control_plane(settings, source), _upgrade(settings, "node")]
+        programs = _programs("install", settings, source, "kubeadm", "kubectl", "kubelet")
+        return [*configure, programs, Command(["sh", "-c", RESTART], title="restart the kubelet")]
+
+
+def binaries_folder(settings: Settings) -> str:
+    """Where binaries.sh looks for them on a host."""
+    return f"/var/cache/upkeep/{settings.target_version}"
+
+
+def binary_url(settings: Settings, file: str) -> str:
+    return f"{str(settings.binaries).rstrip('/')}/{file}"
+
+
+def _programs(verb: str, settings: Settings, source: str, *programs: str) -> Command:
+    title = f"{verb} {', '.join(programs)} {settings.target_version} from {source}"
+    return Command([verb, str(settings.target_version), *programs], f"node_upgrade/{source}.sh", title=title)
+
+
+def _upgrade(settings: Settings, *words: str) -> Command:
+    return Command(["kubeadm", "upgrade", *words, *settings.kubeadm_args], title=" ".join(["kubeadm upgrade", *words]))

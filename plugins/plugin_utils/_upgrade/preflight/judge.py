@@ -1,0 +1,95 @@
+"""Puts what was found on the hosts beside the cluster, and ends in each host's steps or in a list of problems."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.client import ApiError, Client
+from ....module_utils._kube.wait import poll_until
+from ....module_utils._text import count
+from ..._inventory.settings import Settings
+from ..cluster import RESTART_SECONDS, Cluster, patiently, read_cluster
+from ..planning.steps import decide
+from ..pods import few
+from ..state import HostPlan
+from . import cluster_checks, hand_edits
+from .findings import Finding, triage
+from .host_checks import Examination
+from .skew import check_skew
+
+PROBLEMS_SHOWN = 50
+BLIP_SECONDS = 20  # one failed probe is no reason to stop
+
+
+@dataclass
+class Judge:
+    examined: Sequence[Examination]  # the usable hosts
+    settings: Settings
+    phases: Collection[str]
+    is_whole_inventory: bool
+
+    def decide(self, connect: Callable[[], Client]) -> tuple[list[HostPlan], list[Finding]]:
+        hosts = [each.host for each in self.examined]
+        findings = list(self._check_recycler_mends())
+        platforms = {host.platform for host in hosts if host.is_node}
+        if len(platforms) > 1:
+            message = f"The hosts mix {few(sorted(platforms))}. Give each cluster an inventory."
+            return [], [*findings, Finding("platform", message)]
+        if not platforms:
+            return [HostPlan(host) for host in hosts], findings
+        platform = platforms.pop()
+        try:
+            cluster = self._read(connect(), platform)
+            work = decide(hosts, cluster, self.phases, self.settings.etcd_backup)
+            return work, [*findings, *self._check_cluster(work, cluster, platform)]
+        except UpkeepError as error:
+            unanswered = isinstance(error, ApiError) and error.status == 0
+            fix = " Start it, or set upkeep_api_host to an address that the controller reaches." if unanswered else ""
+            return [], [*findings, Finding("api", f"{error.message.rstrip('.')}.{fix}")]
+
+    def conclude(self, findings: list[Finding], work: Sequence[HostPlan], warn: Callable[[str], None]) -> None:
+        idle = {steps.host.name for steps in work if not (steps.node or steps.control_plane or steps.backup)}
+        has_target = any(each.host.target for each in self.examined)
+        upgrading = any(steps.node or steps.control_plane for steps in work) if work else has_target
+        problems, warnings = triage(findings, self.settings.disabled_checks, upgrading, idle)
+        for warning in warnings[:PROBLEMS_SHOWN]:
+            warn(warning)
+        if problems:
+            lines = "".join(f"\n- {problem}" for problem in problems[:PROBLEMS_SHOWN])
+            raise UpkeepError(f"Preflight found {count(len(problems), 'problem')}, and changed nothing.{lines}")
+
+    def _check_recycler_mends(self) -> Iterator[Finding]:
+        left_out = "control_plane" not in self.phases
+        fix = " That takes upgrade_control_plane, so run it first." if left_out else ""
+        for each in self.examined:
+            yield from (Finding("recycler", mend + fix, each.host.name, blocks=left_out) for mend in each.mends)
+
+    def _read(self, client: Client, platform: str) -> Cluster:
+        """A run that was killed may have left an API server or etcd restarting."""
+        label = self.settings.nodes_label if "nodes" in self.phases else None
+        patience = RESTART_SECONDS if any(each.host.interrupted for each in self.examined) else 0
+        return poll_until(
+            lambda: patiently(lambda: read_cluster(client, platform, label), patience),
+            lambda cluster: not any(finding.blocks for finding in self._check_control_plane(cluster, platform)),
+            patience or BLIP_SECONDS,
+            pause=2,
+        )
+
+    def _check_control_plane(self, cluster: Cluster, platform: str) -> Iterator[Finding]:
+        mended = [each.host.node_name for each in self.examined if each.mends]
+        return cluster_checks.check_control_plane(cluster, platform, mended)
+
+    def _check_cluster(self, work: list[HostPlan], cluster: Cluster, platform: str) -> Iterator[Finding]:
+        yield from check_skew(work, cluster)
+        yield from cluster_checks.check_inventory(work, cluster, self.is_whole_inventory)
+        yield from cluster_checks.check_sources(work)
+        yield from cluster_checks.check_nodes(work, cluster)
+        yield from self._check_control_plane(cluster, platform)
+        yield from cluster_checks.check_budgets(work, cluster)
+        for each in self.examined:
+            host = each.host
+            for finding in hand_edits.check_kubelet(host.kubelet_config, cluster.kubelet_config, each.patches):
+                # Once kubeadm has stored a newer configuration, its changes cannot be told from an admin's.
+                yield finding._replace(host=host.name, blocks=finding.blocks and cluster.kubeadm_version != host.target)

@@ -1,0 +1,3 @@
+---
+- name: Reboot
+  ansible.builtin.reboot:

@@ -1,0 +1,2 @@
+---
+node_maintenance_before_drain: ""

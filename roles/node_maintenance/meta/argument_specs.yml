@@ -1,0 +1,17 @@
+---
+argument_specs:
+  main:
+    short_description: Run your tasks on a cordoned and drained node
+    description:
+      - Cordons and drains the node, includes a task file, waits until the node and its own pods are Ready, and uncordons.
+      - After a failure it lifts its cordon, unless the node is not Ready. It never lifts an admin's cordon.
+      - Run it with C(serial), on kubeadm or OpenShift 3.11 hosts. The first host of C(masters) does the drains.
+    options:
+      node_maintenance_tasks:
+        type: str
+        required: true
+        description: The full path of the task file to run on the drained node. It must be safe to repeat.
+      node_maintenance_before_drain:
+        type: str
+        default: ""
+        description: The full path of a task file to run between the cordon and the drain.

@@ -1,0 +1,7 @@
+---
+- name: Install the new version, and restart
+  upkeep.cluster._host_command:
+    step: install
+    cluster: "{{ __upkeep_cluster }}"
+    steps: "{{ __upkeep_steps }}"
+  register: __node_upgrade_installed

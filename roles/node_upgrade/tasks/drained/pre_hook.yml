@@ -1,0 +1,5 @@
+---
+- name: Run openshift_node_upgrade_pre_hook
+  ansible.builtin.include_tasks: "{{ __upkeep_cluster.settings.node_pre_hook }}"
+  vars:
+    __report_follows: false # a hook may handle the failure of a role that it calls

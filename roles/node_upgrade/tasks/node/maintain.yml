@@ -1,0 +1,10 @@
+---
+- name: Upgrade behind a cordon
+  ansible.builtin.import_role:
+    name: upkeep.cluster.node_maintenance
+    tasks_from: maintain
+  vars:
+    node_maintenance_before_drain: "{{ __upkeep_steps.before_drain }}"
+    node_maintenance_tasks: "{{ __node_upgrade_tasks }}/drained.yml"
+    __node_maintenance_steps: "{{ __upkeep_steps }}"
+    __node_maintenance_installed: "{{ __node_upgrade_installed | default({}) }}"

@@ -1,0 +1,7 @@
+---
+- name: Wait until the control planes, kubelets and kube-proxy run the target # noqa: run-once[task]
+  upkeep.cluster._verify_versions:
+    cluster: "{{ __upkeep_cluster }}"
+    plan: "{{ __upkeep_plan }}"
+    with_components: "{{ __upkeep_whole_upgrade | default(false) }}"
+  run_once: true

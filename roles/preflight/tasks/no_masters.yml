@@ -1,0 +1,4 @@
+---
+- name: Stop without masters
+  upkeep.cluster._preflight:
+    no_masters: true

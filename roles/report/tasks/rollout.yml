@@ -1,4 +1,0 @@
----
-- name: Note the rollout
-  upkeep.cluster._report_event:
-    rollout: "{{ report_rollout }}"
