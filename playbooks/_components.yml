@@ -1,7 +1,7 @@
 ---
 # Private: the first host that --limit leaves stands in for localhost. Each role decides whether it is wanted.
 - name: Upgrade the components
-  hosts: "{{ __upkeep_component_hosts }}"
+  hosts: "{{ __upkeep_component_hosts | default([]) }}"
   gather_facts: false
   serial: 1
   tasks:

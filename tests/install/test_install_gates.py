@@ -85,9 +85,9 @@ def test_sanity(installed, core, tmp_path):
     copy = shutil.copytree(installed, tmp_path / "ansible_collections" / "upkeep" / "cluster")
     (copy / "tests").mkdir()
     shutil.copy(ROOT / "tests" / "config.yml", copy / "tests")
-    shutil.copytree(ROOT / "tests" / "sanity", copy / "tests" / "sanity")
-    tests = [f"--test={name}" for name in SANITY_TESTS]
+    # 2.16 forbids a docstring in the __init__.py of module_utils. Later releases allow it.
+    tests = [f"--test={name}" for name in SANITY_TESTS if (core, name) != ("oldest", "empty-init")]
     command = ["ansible-test", "sanity", "--local", "--python=3.12", *tests]
     # It keeps a virtual environment under HOME, which would outlive the cache that holds its Python.
     output = installs.run(*command, bin_dir=environments.bin_dir(core), cwd=copy, HOME=tmp_path)
-    assert output.count("Running sanity test") == len(SANITY_TESTS)
+    assert output.count("Running sanity test") == len(tests)
