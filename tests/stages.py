@@ -14,7 +14,7 @@ from support import paths
 CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
 # These run dozens of tasks at once, whose locks expire if they are starved of CPU.
-KILLS = "tests/api/rollout/test_fleet_kills.py"
+KILLS = "tests/api/rollout/journal/test_kills.py"
 STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
 
 

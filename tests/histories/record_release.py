@@ -1,4 +1,4 @@
-"""Records what the released collection leaves in a namespace, for tests/api/rollout/test_released_state.py.
+"""Records what the released collection leaves in a namespace, for test_released_state.py.
 
 Usage, in tests/: python -m histories.record_release
 """
@@ -18,7 +18,7 @@ from support.rollout.objects import MISSING_IMAGE, V1, manifest, settings, token
 
 from .tasks import RELEASE, collection_at, export
 
-FOLDER = paths.ROOT / "tests" / "api" / "rollout" / "released_state"
+FOLDER = paths.ROOT / "tests" / "api" / "rollout" / "journal" / "released_state"
 KINDS = {"ConfigMap": "v1", "Secret": "v1", "Pod": "v1", "ControllerRevision": "apps/v1", "DaemonSet": "apps/v1"}
 # For each ending: the second task's image and options, and how it must end.
 ENDINGS = {
