@@ -25,7 +25,7 @@ class Stage(NamedTuple):
 
 
 def pytest(name, *arguments, prefix=()):
-    return Stage(name, [*prefix, "pytest", "-q", "--durations=5", "-p", "no:cacheprovider", *arguments])
+    return Stage(name, [*prefix, "pytest", "-q", "--durations=40", "-p", "no:cacheprovider", *arguments])
 
 
 def plan():
@@ -47,7 +47,7 @@ def plan():
     # These mostly wait for the cluster, which leaves a core for the tests that need none.
     waiting = [
         [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
-        [pytest("kills", KILLS), pytest("openshift3", "tests/openshift3")],
+        [pytest("kills", KILLS), pytest("histories", "tests/histories"), pytest("openshift3", "tests/openshift3")],
         # These take the CPU that is left. `api` needs the most, so it comes last, when the lane above is mostly done.
         [
             Stage("lint", ["nice", "make", "--keep-going", "lint"]),
