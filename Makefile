@@ -5,10 +5,10 @@ export PYTHONPATH := $(CURDIR)/tests
 # Packages are compiled on first use. If that were not kept, each ansible-playbook would take twice as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help venv test unit lint test-ha demo bench bench-hosts dist clean clean-all
+.PHONY: help venv check test test-all unit lint test-ha test-histories demo bench bench-hosts dist clean clean-all
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
 
 venv: .venv/.installed ## Install the development tools in .venv
 
@@ -18,13 +18,19 @@ venv: .venv/.installed ## Install the development tools in .venv
 	.venv/bin/python -m pip install --quiet --no-compile --requirement requirements-dev.txt
 	touch $@
 
-test: venv ## Run every check and test, or those in STAGES="name ..." (needs root)
-	.venv/bin/python tests/stages.py $(STAGES)
+check: venv ## Run the linters, the unit tests, and the main paths against an API server
+	.venv/bin/python tests/stages.py check
+
+test: venv ## Run those, the other API tests and the tests on kind, or only STAGES="name ..." (needs root)
+	.venv/bin/python tests/stages.py test $(STAGES)
+
+test-all: venv ## Run the long tests too (needs root)
+	.venv/bin/python tests/stages.py all
 
 unit: venv ## Run the unit tests
 	.venv/bin/pytest -q tests/unit
 
-lint: venv ## Run ruff, mypy and ansible-lint
+lint: venv ## Run ruff, mypy, import-linter and ansible-lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -33,6 +39,9 @@ lint: venv ## Run ruff, mypy and ansible-lint
 
 test-ha: venv ## Upgrade a cluster with three control planes (needs root)
 	$(CLUSTER) with --ha pytest -v tests/ha
+
+test-histories: venv ## Play all 200 random histories
+	UPKEEP_TEST_HISTORIES=0-199 .venv/bin/pytest -q tests/histories
 
 demo: venv ## Upgrade a kind cluster, then stop a bad release (needs root)
 	$(CLUSTER) with python -u -m demo

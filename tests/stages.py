@@ -1,4 +1,4 @@
-"""Runs every check and test, side by side where that is safe. Usage: stages.py [STAGE...]"""
+"""Runs a tier of checks and tests, side by side where that is safe. Usage: stages.py TIER [STAGE...]"""
 
 import contextlib
 import os
@@ -15,6 +15,7 @@ CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
 # These run dozens of tasks at once, whose locks expire if they are starved of CPU.
 KILLS = "tests/api/rollout/journal/test_kills.py"
+LINT = ["make", "--keep-going", "lint"]
 STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
 
 
@@ -25,11 +26,17 @@ class Stage(NamedTuple):
 
 
 def pytest(name, *arguments, prefix=()):
-    return Stage(name, [*prefix, "pytest", "-q", "--durations=40", "-p", "no:cacheprovider", *arguments])
+    return Stage(name, [*prefix, "pytest", "-q", "--durations=15", "-p", "no:cacheprovider", *arguments])
 
 
-def plan():
+def check_tier():
     """Phases run one after the other. Each is a list of lanes that run side by side. A lane is a list of stages."""
+    main_paths = pytest("main-paths", "tests/api", "-m", "main_path", "-n", "2", "--dist", "loadscope")
+    return [[[Stage("lint", LINT), pytest("unit", "tests/unit")], [main_paths]]]
+
+
+def test_tier():
+    """Its stage `api` includes the main paths."""
     on_kind = [CLUSTER, "run"]
     found = {path.parent.name for path in paths.ROOT.glob("tests/molecule/*/molecule.yml")}
     # The upgrade comes last, as it leaves the cluster on the newer version.
@@ -50,12 +57,20 @@ def plan():
         [pytest("kills", KILLS), pytest("histories", "tests/histories"), pytest("openshift3", "tests/openshift3")],
         # These take the CPU that is left. `api` needs the most, so it comes last, when the lane above is mostly done.
         [
-            Stage("lint", ["nice", "make", "--keep-going", "lint"]),
+            Stage("lint", ["nice", *LINT]),
             pytest("install", "tests/install", prefix=["nice"]),
             pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
         ],
     ]
     return [setup, busy, waiting]
+
+
+def all_tier():
+    """Each long stage has the machine to itself."""
+    return [*test_tier(), *([[Stage(name, ["make", name])]] for name in ("test-ha", "test-histories", "bench-hosts"))]
+
+
+TIERS = {"check": check_tier, "test": test_tier, "all": all_tier}
 
 
 def select(phases, names):
@@ -106,10 +121,10 @@ class Runner:
                 process.send_signal(signal.SIGINT)  # `timeout` passes it on to its whole process group
 
 
-def main(names):
+def main(tier, *names):
     os.chdir(paths.ROOT)
     LOGS.mkdir(parents=True, exist_ok=True)
-    phases, wanted = select(plan(), names)
+    phases, wanted = select(TIERS[tier](), names)
     runner, started = Runner(), time.monotonic()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, runner.interrupt)
@@ -127,4 +142,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(*sys.argv[1:]))

@@ -125,7 +125,6 @@ class Record:
                 ready=_is_ready(status),
                 container=self.containers.get(container),
                 terminating="deletionTimestamp" in metadata,
-                created=metadata["creationTimestamp"],
             )
         if kind == "DaemonSet":
             held = "upkeep.cluster/held-strategy" in metadata.get("annotations", {})
@@ -137,7 +136,7 @@ class Record:
             return template_of(spec["template"]).configs
         if metadata["name"].startswith(o.STORED):
             return o.Config({})
-        return o.Config(data_of(kind, obj), max(each["time"] for each in metadata["managedFields"]))
+        return o.Config(data_of(kind, obj))
 
 
 def _is_ready(status):
@@ -159,6 +158,7 @@ def sources_of(pod):
 
 def template_of(pod):
     annotations = frozenset(pod["metadata"].get("annotations", {}).items())
+    annotations -= {("upkeep.cluster/stale-config", "1")}  # it is put on a pod, and is no part of its template
     marks = frozenset(each for each in annotations if each[0].startswith("upkeep.cluster/"))
     configs = tuple(name for _, name in sources_of(pod))
     return o.Template(pod["spec"]["containers"][0]["image"], configs, annotations - marks, marks)

@@ -39,7 +39,6 @@ class Pod(NamedTuple):
     ready: bool
     container: Container | None = None
     terminating: bool = False
-    created: str = ""  # the API's timestamp
 
     @property
     def is_bad(self):
@@ -56,7 +55,6 @@ class DaemonSet(NamedTuple):
 
 class Config(NamedTuple):
     data: dict
-    written: str = ""  # the API's timestamp
 
 
 def is_bad_data(data):

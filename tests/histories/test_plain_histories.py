@@ -26,6 +26,10 @@ HISTORIES = {
     "canary leaves": after_install(meeting("pod", s.NodeLeaves(), LATE, max_unavailable=4)),
     "canary dies": after_install(meeting("pod", s.NodeDies(), max_unavailable=4)),
     "old pods turn unready": after_install(meeting("pod", s.BreakPods(which="old", how="unready"), LATE)),
+    "a restart that no pod followed": s.History(
+        s.Setup(strategies=("OnDelete",)),
+        (s.Run(s.Release()), s.RolloutRestart(), s.Run(LATE, **CAREFUL)),
+    ),
     "info after the strategy of a failed rollout was put back": s.History(
         s.Setup(),
         (

@@ -66,13 +66,19 @@ class Past:
             self.can_undo = len(self.origins) == 1
 
     def shows_config(self, pod, timeline, version):
-        """Whether a reader of the API, whose times are whole seconds, can know that the pod has the present config."""
-        now, then = timeline.at(version), timeline.at(self.success)
+        """Whether the order of writes shows that the pod has the present config: the config, then its template."""
+        then = timeline.at(self.success)
         was_proved = (POD, pod.name) in then and then.is_current(then[POD, pod.name])
-        rewritten = {change.name for change in timeline.between(self.success, version, CONFIG)} | self.unproved
+        written = {change.name: change.version for change in timeline.between(0, version, CONFIG)}
+        rewritten = {name for name in written if written[name] > self.success} | self.unproved
+        rolls = [
+            change.version
+            for change in timeline.between(0, version, DAEMONSET)
+            if change.name == pod.daemonset and content(change.value) != content(timeline.before(change))
+        ]
+        born = next(change.version for change in timeline.between(0, version, POD) if change.name == pod.name)
         return all(
-            pod.created > now[CONFIG, name].written or (was_proved and name not in rewritten)
-            for name in pod.template.configs
+            written[name] < rolls[-1] < born or (was_proved and name not in rewritten) for name in pod.template.configs
         )
 
 

@@ -3,6 +3,8 @@
 from ..observations import BYSTANDER, CONFIG, DAEMONSET, POD, STORED, content
 from .evidence import values_of
 
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
+
 
 def needless_changes(run):
     """That pods roll when they must is part of what `ok` claims."""
@@ -39,8 +41,15 @@ def other_peoples_changes(run):
         asked = run.wanted.get(key, {}) if run.step.state != "rolled_back" else {}
         for field, value in values_of(before).items() if before else ():
             is_applied = field in asked and after.get(field) == asked[field]
-            if after.get(field) != value and not is_applied and _was_set_by_others(run.timeline, change, field):
+            is_undone = after.get(field) != value and not is_applied and not _is_idle_restart(run, change, field, value)
+            if is_undone and _was_set_by_others(run.timeline, change, field):
                 yield f"it undid someone else's {field}={value} of {' '.join(key)}"
+
+
+def _is_idle_restart(run, change, field, value):
+    """A `rollout restart` that some working pod has not followed. Keeping it would make a rollback replace that pod."""
+    working = [pod for pod in run.timeline.at(change.version).pods(change.name) if pod.ready]
+    return field == RESTARTED_AT and any((field, value) not in pod.template.edits for pod in working)
 
 
 def _was_set_by_others(timeline, change, field):
