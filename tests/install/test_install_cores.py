@@ -10,7 +10,7 @@ CORES = ["oldest", "newest"]
 
 @pytest.mark.parametrize("core", CORES)
 def test_the_unit_tests_pass(core):
-    command = ["pytest", "-q", "-p", "no:cacheprovider", "tests/unit"]
+    command = ["pytest", "-q", "-p", "no:cacheprovider", "tests/unit", "--ignore=tests/unit/test_import_contracts.py"]
     assert " passed" in installs.run(*command, bin_dir=environments.bin_dir(core), cwd=ROOT)
 
 

@@ -34,6 +34,10 @@ def proxy(api_server):
         yield server
 
 
+def report_task(kubeconfig):
+    return {"upkeep.cluster._report": {"step": "end", "cluster": {"api": {"kubeconfig": kubeconfig}}}}
+
+
 def test_each_is_found_and_opened_and_leaves_no_trace(home, api_server, proxy, nowhere):
     api_server.kubectl("create", "namespace", NAMESPACE)
     token, files = api_server.tokens["admin"], "project/roles/site/files"
@@ -67,11 +71,10 @@ def test_each_is_found_and_opened_and_leaves_no_trace(home, api_server, proxy, n
         write_task("host-only", ON_HOST, kubeconfig="host-only"),
         write_task("on-both", ON_HOST, kubeconfig="on-both"),
     ]
-    snapshot = {"upkeep.cluster._report_write": {"has_api": True, "moment": "end", "kubeconfig": "plugin"}}
     others = [
         {"name": "locked", INFO: {"kubeconfig": "locked"}, "ignore_errors": True},
-        {**snapshot, "environment": {"ANSWER": answer}},
-        {"upkeep.cluster._report_write": {"has_api": True, "moment": "end", "kubeconfig": "vaulted"}},
+        {**report_task("plugin"), "environment": {"ANSWER": answer}},
+        report_task("vaulted"),
     ]
     home.write(json.dumps(writes + others, default=str), "project/roles/site/tasks/main.yml")
     play = {"hosts": "localhost", "gather_facts": False, "roles": ["site"]}
