@@ -16,6 +16,7 @@ from ..plugin_utils._report.verdict import objection, record_objection
 
 
 class ActionModule(ReportedAction):
+    holds_back_cause = False  # it is the one that tells it
     argument_spec: ClassVar[dict[str, Any]] = {
         "step": {"type": "str", "choices": ["end", "rescue", "failure", "fail"]},
         "needs_cluster": {"type": "bool", "default": False},

@@ -6,7 +6,7 @@ import re
 import time
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible import context
 from ansible.module_utils.common.validation import check_type_list
@@ -34,6 +34,8 @@ publish_at_exit()
 class ReportedAction(ControllerAction):
     """Starts `phase`, does its `work`, and starts `next_phase`. A failure's cause waits for the end of the output."""
 
+    holds_back_cause: ClassVar[bool] = True
+
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -42,7 +44,7 @@ class ReportedAction(ControllerAction):
         self.host_name: str = self.task_vars["inventory_hostname"]
         self.is_reported = bool(self.task_vars.get(REPORTED))
         result = super().run(tmp, task_vars)
-        if not (result.get("failed") and self.is_reported):
+        if not (result.get("failed") and self.is_reported and self.holds_back_cause):
             return result
         # A rescue that adds to the cause says which task it was.
         task, rollouts = result.get("failed_task", self._task.name), result.get("rollouts") or rollouts_of(result)

@@ -1,5 +1,7 @@
 """Undoing a rollout, and runs that meet each other or an outside edit."""
 
+import time
+
 import pytest
 
 from support.api_proxy import Reply, status_object
@@ -191,6 +193,9 @@ def test_a_bad_release_on_a_drained_node_is_taken_back_there_alone(case):
 def test_a_bad_release_under_surge_stops_no_old_pod(case):
     surge = {"maxSurge": 1, "maxUnavailable": 0}
     case.install(settings(), few(strategy=surge))
+    # Of two pods on a node the controller keeps the older. It tells them apart by whole seconds, and then by name.
+    installed = int(time.time())
+    case.wait(lambda: int(time.time()) > installed, "the next second")
     with case.history() as history:
         assert case.fail([settings("two"), few(MISSING_IMAGE, strategy=surge)])["rolled_back"]
     assert (history.touched, case.images(), len(case.list("Pod"))) == ([], on(FEW, V1), len(FEW))
