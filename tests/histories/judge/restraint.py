@@ -104,7 +104,10 @@ def deleted_config(run):
 
 def _users(state, config):
     named = {
-        f"{kind} {name}": each.template.configs for kind in (POD, DAEMONSET) for name, each in state.all(kind).items()
+        f"{kind} {name}": each.template.configs
+        for kind in (POD, DAEMONSET)
+        for name, each in state.all(kind).items()
+        if not (kind == POD and each.terminating)  # its containers never start again
     }
     named |= {f"{BYSTANDER} {name}": configs for name, configs in state.all(BYSTANDER).items()}
     return {user for user, configs in named.items() if config in configs}

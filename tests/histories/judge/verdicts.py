@@ -75,12 +75,19 @@ def rolled_back(run):
     touched = run.touched_by_others(run.past.origins[0])
     for key in run.wanted.keys() - touched:
         old = [content(origin.get(key)) for origin in origins]
+        if key[0] == DAEMONSET:  # if no pod had proved its template, the way back is to what the working pods ran
+            old += [each for origin in origins for each in _proved_instead(origin, key[1])]
         if None not in old and not run.could_read(lambda state, key=key, old=old: content(state.get(key)) in old):
             yield f"it says rolled back, but {' '.join(key)} is not as it was"
     for name in run.setup.daemonsets:
         for node in _promised_nodes(run):
             if not run.could_read(partial(_is_back, run, origins[0], touched, name, node)):
                 yield f"it says rolled back, but {node} has no ready pod of {name} with the old template and config"
+
+
+def _proved_instead(origin, name):
+    working = {pod.template for pod in origin.pods(name) if pod.ready and not pod.is_bad}
+    return () if content(origin.get((DAEMONSET, name))) in working else working
 
 
 def _is_back(run, origin, touched, name, node, state):

@@ -57,6 +57,7 @@ class PlanExecutor:
             self._each(rollouts, Rollout.check_unchanged)
             self._remove_all(rollouts)
         self._apply_steps(late=False)
+        self._each(rollouts, Rollout.mark_exposed_pods)
         self._each(rollouts, Rollout.pull_images)
         self._each(rollouts, Rollout.roll)
         self._apply_steps(late=True)

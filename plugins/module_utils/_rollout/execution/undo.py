@@ -31,7 +31,8 @@ class Undo:
         self._foreign = {ref for ref, entry in entries.items() if not entry.is_ours(self.lives[ref])}
         self.obstacles = {ref: entries[ref].changed_by_others(self.lives[ref]) for ref in sorted(self._foreign)}
         changed = [ref for ref, entry in entries.items() if entry.changes_content and ref not in self._foreign]
-        self._rollbacks = [Rollback(context, each, changed) for each in reversed(journals) if each.entry.before]
+        back = [ref for ref in changed if entries[ref].is_restored(self.lives[ref])]
+        self._rollbacks = [Rollback(context, each, changed, back) for each in reversed(journals) if each.entry.before]
         self._new_config = [
             ref for ref in changed if is_config(ref) and entries[ref].before is None and self.lives[ref]
         ]

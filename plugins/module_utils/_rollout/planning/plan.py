@@ -57,13 +57,17 @@ class DaemonSetPlan:
         return frozenset(pod.uid for pod in self.snapshot.current_pods if pod.uid not in older)
 
     @property
-    def exposed(self) -> list[Pod]:
-        """If the task only puts edited config back: the pods that may have started with the edit."""
+    def reverted_edit(self) -> int | None:
+        """If the task only puts edited config back: the resource version of the first edit."""
         if self.recorded.changed(self.inputs, self.inputs_before):
-            return []
+            return None
         reverted = (self.snapshot.inputs[ref] for ref in self.snapshot.edited if ref in self.inputs and is_config(ref))
-        edited_at = min((resource_version(obj) for obj in reverted if obj), default=float("inf"))
-        return [pod for pod in self.snapshot.current_pods if pod.resource_version > edited_at]
+        return min((resource_version(obj) for obj in reverted if obj), default=None)
+
+    def exposed(self, snapshot: Snapshot) -> list[Pod]:
+        """The pods that may have started with that edit."""
+        edited_at = self.reverted_edit
+        return [pod for pod in snapshot.current_pods if edited_at is not None and pod.resource_version > edited_at]
 
     def decide(self, options: Options, timestamp: str, inputs: Objects | None = None) -> Decision:
         inputs = self.inputs if inputs is None else inputs

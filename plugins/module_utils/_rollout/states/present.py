@@ -25,6 +25,7 @@ from ..verdict.judge import LastRead, Verdict, judge
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.driver import goal_for
 from ..workloads.daemonset.node_states import NodeState
+from ..workloads.fingerprint import uses
 from ..workloads.references import is_config
 
 
@@ -81,7 +82,8 @@ def _announce(context: Context, plan: Plan) -> None:
 
 
 def _warn_of_leaks(context: Context, ref: Ref, live: Json, after: Json, changed: list[Ref]) -> None:
-    if in_place := [str(each) for each in changed if is_config(each)]:
+    in_use = {use.ref for use in uses(live)}
+    if in_place := [str(each) for each in changed if is_config(each) and each in in_use]:
         context.warn(
             f"{first_few(in_place)} changed in place, so old pods of {ref} can see the new data before their batch. "
             "Only a new name keeps config within a canary."
@@ -100,9 +102,8 @@ def _foretell(context: Context, plan: Plan) -> None:
         removal.removable(context, [live for live in lives if live])
     for each in plan.daemonsets:
         result, after = context.outcomes[each.ref], plan.after(each)
-        goal = replace(
-            goal_for(context, after), unproved=each.unproved, outdated=frozenset(pod.uid for pod in each.exposed)
-        )
+        outdated = frozenset(pod.uid for pod in each.exposed(each.snapshot))
+        goal = replace(goal_for(context, after), unproved=each.unproved, outdated=outdated)
         states = node_states(each.snapshot, goal, template=ds.template(after))
         stale = states.count(NodeState.OLD, NodeState.BROKEN)
         result.rows = rows.rows(states, foretold=bool(not each.live or result.reasons or stale or states.owed))

@@ -45,6 +45,37 @@ def test_a_task_that_puts_edited_config_back_replaces_only_the_pods_that_read_th
     case.repeat(release)
 
 
+def test_so_it_does_if_a_pod_reads_the_edit_just_before_it_goes(case):
+    release = [settings(), few()]
+    case.roll(release)
+    case.patch("ConfigMap", "settings", data={"MODE": "theirs"})
+    others.once(
+        case.proxy(),
+        lambda call: call.is_write and call.path.endswith("/configmaps/settings"),
+        lambda: others.restart_container(case, case.pods()[FEW[1]]),
+    )
+    assert replaced_by(case, lambda: case.roll(release)) == [FEW[1]]
+
+
+def test_a_rollback_that_goes_on_after_a_kill_keeps_the_pods_that_are_back(case, new_player):
+    case.roll([settings(), few()])
+    case.roll([settings("two"), few(V2)])
+    doomed = new_player()
+    doomed.start(ROLLOUT, case.options(name="agent", state="rolled_back", batches=[1], soak=600))
+    case.wait(lambda: "soaking" in doomed.output, "the first batch")
+    doomed.kill()
+    case.delete("ConfigMap", "upkeep-lock-agent")
+    assert replaced_by(case, lambda: case.roll(name="agent", state="rolled_back")) == FEW[1:]
+    assert (case.images(), case.mode()) == (on(FEW, V1), "one")
+
+
+@pytest.mark.parametrize(("name", "warns"), [("settings", True), ("settings-2", False)])
+def test_only_config_that_keeps_its_name_is_said_to_change_in_place(case, name, warns):
+    case.roll([settings(), few()])
+    result = case.check([settings("two", name=name), few(config=name)], batches=[1])
+    assert ("changed in place" in " ".join(result.output.split())) == warns
+
+
 ROLLS = {"rollout restart": others.rollout_restart, "helm": lambda case: others.edit_container(case, image=V2)}
 
 

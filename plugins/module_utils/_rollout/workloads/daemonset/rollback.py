@@ -20,15 +20,22 @@ from .driver import Driver, goal_for
 
 
 class Rollback:
-    """`changed_config` is what the rollout wrote new data to, and what is now being taken back."""
+    """`changed_config` is what the rollout wrote new data to, and what is now being taken back.
 
-    def __init__(self, context: Context, journal: Journal, changed_config: Collection[Ref]) -> None:
+    `already_back` is the part of it that had its old data again when this rollback began.
+    """
+
+    def __init__(
+        self, context: Context, journal: Journal, changed_config: Collection[Ref], already_back: Collection[Ref]
+    ) -> None:
         self._context, self._entry, self.ref = context, journal.entry, journal.daemonset
         self.before = journal.entry.before or {}
         self.config = tuple(use.ref for use in uses(self.before))
         self.is_reached = False  # its pods may differ from those of before
+        self._changed = set(self.config).intersection(changed_config)
+        self._already_back = self._changed.intersection(already_back)
         # An old pod whose container restarted under the new data has read it.
-        self._restarts = journal.pods if set(self.config).intersection(changed_config) else None
+        self._restarts = journal.pods if self._changed else None
         self._pods = replace(goal_for(context, self.before), spared=frozenset(journal.pods or ()), restart=False)
 
     @property
@@ -41,10 +48,14 @@ class Rollback:
         context = self._context
         if self._restarts is None or (live := context.client.get(self.ref)) is None:
             return
-        snapshot = context.reader.snapshot(live)
+        snapshot = context.reader.snapshot(live, self._already_back)
         is_undone = self._entry.is_ours(live) and ds.template(live) != ds.template(self.before)
         pods = [pod for pod in snapshot.pods if not (is_undone and pod.revision == snapshot.revision)]
-        exposed = stale_config.started_since(pods, self._restarts)
+        exposed = [
+            pod
+            for pod in stale_config.started_since(pods, self._restarts)
+            if not all(ref in snapshot.inputs and snapshot.started_with(pod, ref) for ref in self._changed)
+        ]
         stale_config.mark(context, self.ref, exposed)
         self.is_reached |= bool(exposed)
 

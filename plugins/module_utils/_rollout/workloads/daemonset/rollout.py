@@ -44,7 +44,12 @@ class Rollout:
     def prepare(self) -> None:
         if self.plan.pending:
             prepull.clear(self._context, self.ref)
-        stale_config.mark(self._context, self.ref, self.plan.exposed)
+        self.mark_exposed_pods()
+
+    def mark_exposed_pods(self) -> None:
+        """Before edited config is put back, in case the run is killed, and after, in case a pod started meanwhile."""
+        if self._live and self.plan.reverted_edit is not None:
+            stale_config.mark(self._context, self.ref, self.plan.exposed(self._context.reader.snapshot(self._live)))
 
     def pull_images(self) -> None:
         if self._context.options.prepull and self._live:

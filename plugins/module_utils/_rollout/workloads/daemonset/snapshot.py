@@ -49,12 +49,12 @@ class Snapshot:
         return {
             ref: self.inputs[ref]
             for ref in self._differing
-            if self.current_pods and all(self._started_with(pod, ref) for pod in self.current_pods)
+            if self.current_pods and all(self.started_with(pod, ref) for pod in self.current_pods)
         }
 
     def lacking(self, pod: Pod) -> list[Ref]:
         """The inputs that changed after a pod started."""
-        return [ref for ref in self.edited if not self._started_with(pod, ref)]
+        return [ref for ref in self.edited if not self.started_with(pod, ref)]
 
     @property
     def is_healthy(self) -> bool:
@@ -100,7 +100,7 @@ class Snapshot:
     def _differing(self) -> list[Ref]:
         return self.fingerprint.changed(self.inputs)
 
-    def _started_with(self, pod: Pod, ref: Ref) -> bool:
+    def started_with(self, pod: Pod, ref: Ref) -> bool:
         """By the order of writes, which needs no clock: the config, then the revision, then the pods made from it.
 
         A DaemonSet's first generation proves nothing, because it may have adopted its pods.
