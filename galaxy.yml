@@ -23,6 +23,7 @@ build_ignore:
   - "*/__pycache__"
   - "*/.*"
   - "*/upkeep-reports"
+  - CONTRIBUTING.md
   - Makefile
   - build
   - collections

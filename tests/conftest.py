@@ -12,6 +12,7 @@ from support.kubectl import Kubectl
 paths.prepare()
 sys.path.insert(0, str(paths.COLLECTIONS))
 os.environ["ANSIBLE_COLLECTIONS_PATH"] = str(paths.COLLECTIONS)
+os.environ["ANSIBLE_CONFIG"] = str(paths.ROOT / "tests" / "ansible.cfg")
 # Halves what a small API server, and each kubectl, cost to start and to keep.
 os.environ |= {"GOGC": "400", "GOMAXPROCS": "1"}
 

@@ -44,6 +44,7 @@ def test_tier():
     scenarios = [Stage(name, [*on_kind, "tests/molecule/run", name]) for name in order]
     setup = [
         [Stage("cluster", [CLUSTER, "recreate"], vital=True)],
+        [Stage("lint", ["nice", *LINT])],
         [
             pytest("unit", "tests/unit"),
             Stage("tools", ["sh", "-c", "python -m support.tools && python -m support.environments"], vital=True),
@@ -57,9 +58,8 @@ def test_tier():
         [pytest("kills", KILLS), pytest("histories", "tests/histories"), pytest("openshift3", "tests/openshift3")],
         # These take the CPU that is left. `api` needs the most, so it comes last, when the lane above is mostly done.
         [
-            Stage("lint", ["nice", *LINT]),
             pytest("install", "tests/install", prefix=["nice"]),
-            pytest("api", "tests/api", "-n", "2", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
+            pytest("api", "tests/api", "-n", "3", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
         ],
     ]
     return [setup, busy, waiting]

@@ -8,6 +8,7 @@ ansible:
   cfg:
     defaults:
       gathering: explicit
+      internal_poll_interval: 0.02  # as in tests/ansible.cfg
   executor:
     args:
       ansible_playbook:

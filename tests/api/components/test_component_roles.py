@@ -257,6 +257,7 @@ def test_local_volumes_on_a_server_without_server_side_apply(tmp_path):
         assert generations == ["2", "2"]
 
 
+@pytest.mark.main_path
 def test_daemonsets_checks_every_entry_first_and_stops_at_a_failure(plane, tmp_path):
     plane.kubectl("create", "namespace", "listed")
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "token"}, "stringData": {"token": SECRET}}

@@ -20,6 +20,7 @@ def listed(home, *contents):
     home.environment["KUBECONFIG"] = ":".join(str(home.write(one, f"{n}/config")) for n, one in enumerate(contents))
 
 
+@pytest.mark.main_path
 def test_the_first_current_context_wins(home, api_server, user, nowhere):
     unset = config(api_server, name="unset") | {"current-context": ""}
     listed(home, unset, config(api_server, user, name="a"), config(api_server, None, {"server": nowhere}, "b"))
@@ -131,6 +132,7 @@ def test_a_token_file_beats_a_token_while_it_can_be_read(home, api_server):
     assert home.agreed_name() == "user"
 
 
+@pytest.mark.main_path
 def test_impersonation_and_the_options_over_it(home, api_server):
     extra = {"example.com/why not": ["a", "b, c"]}
     fields = {"as": "jörg", "as-uid": "7", "as-groups": ["one", "two, three"], "as-user-extra": extra}

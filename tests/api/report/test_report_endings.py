@@ -64,6 +64,7 @@ def causes(report):
     return {failure["host"]: failure["cause"] for failure in report["failures"]}
 
 
+@pytest.mark.main_path
 def test_a_run_reports_once_even_when_the_limit_excludes_localhost(run):
     done, report = run([play(), play(), LAST_PLAY], "--limit=b,c")
     assert done.succeeded().changed == []

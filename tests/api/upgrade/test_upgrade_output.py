@@ -18,6 +18,7 @@ def assert_told_once_and_last(run, cause):
     assert "run the same command again" in last
 
 
+@pytest.mark.main_path
 def test_three_nodes_take_at_most_83_tasks_and_294_lines(cluster):
     cluster.build(workers=2, variables=[TARGET, cluster.upgradable])
 
@@ -46,6 +47,7 @@ def test_preflights_problems_are_told_once(cluster, core):
 
 
 @pytest.mark.parametrize(("broken", "marked"), [("kubectl drain", []), ("kubeadm upgrade node", ["worker1"])])
+@pytest.mark.main_path
 def test_a_nodes_failure_is_told_once(cluster, broken, marked):
     cluster.build(workers=1, version="1.34.3", variables=[TARGET, cluster.upgradable, f"simulated_broken={broken}"])
     old = ["--limit=worker1", "-e", "simulated_version=1.33.4 openshift_upgrade_nodes_drain_timeout=1"]

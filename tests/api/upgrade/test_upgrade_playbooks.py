@@ -83,6 +83,7 @@ def test_work_for_each_host_stays_flat_as_hosts_grow(cluster):
     assert many[4] <= few[4]
 
 
+@pytest.mark.main_path
 def test_a_finished_cluster_is_verified_and_unchanged(cluster):
     cluster.build(workers=1, version="1.34.3", variables=[TARGET])
     run = cluster.run("upgrade").succeeded()
@@ -113,6 +114,7 @@ def test_limit_to_one_worker_works_once_the_control_plane_is_new(cluster):
     assert plan_of(run) == {"worker2": NODE}
 
 
+@pytest.mark.main_path
 def test_preflight_lists_every_problem_in_one_run(cluster):
     variables = ["upkeep_kubernetes_version=1.35.0", "openshift_node_upgrade_hook=no-such-hook.yml"]
     cluster.build(workers=2, variables=variables, strangers=["stranger", "down1"])

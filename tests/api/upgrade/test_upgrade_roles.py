@@ -45,6 +45,7 @@ def test_node_upgrade_asks_for_preflight(cluster):
     assert "Run the role upkeep.cluster.preflight first." in run.output
 
 
+@pytest.mark.main_path
 def test_maintenance_works_behind_a_cordon_and_keeps_an_admins(cluster):
     cluster.build(workers=2)
     cluster.kubectl("cordon", "worker2")

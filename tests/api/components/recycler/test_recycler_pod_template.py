@@ -63,6 +63,7 @@ def test_all_three_configurations_there_and_back(run, tmp_path):
     assert {path: path.read_bytes().decode() for path in tmp_path.rglob("*") if path.is_file()} == configs
 
 
+@pytest.mark.main_path
 def test_check_mode_writes_nothing(run, tmp_path):
     config = write(tmp_path / "master-config.yaml", MASTER_CONFIG)
     done = run({"dest": tmp_path / "new" / "pod.yaml", "controller_config": config}, arguments=["--check", "--diff"])

@@ -100,6 +100,7 @@ def test_what_the_server_defaults_or_normalises_is_no_change(either_case):
         ("legacy_", "kubectl apply"),
     ],
 )
+@pytest.mark.main_path
 def test_a_dropped_field_leaves_the_object(request, server, first_applied_by):
     case, (plane, _) = request.getfixturevalue(f"{server}case"), request.getfixturevalue(f"{server}fleet")
     old = [settings(OLD="1"), few(container={"env": [{"name": "OLD", "value": "1"}], "workingDir": "/old"})]
@@ -262,6 +263,7 @@ def holders_of_data(case, release):
     return [(body["metadata"]["uid"], body["metadata"].get("deletionTimestamp")) for body in found]
 
 
+@pytest.mark.main_path
 def test_any_kinds_go_in_dependency_order_and_data_outlives_recreate_and_absent(case):
     release = with_its_own_kind(case, "Widget")
     assert case.check(release)["changed"]

@@ -17,6 +17,8 @@ EDITS = {
     "variable": others.add_variable,
 }
 
+pytestmark = pytest.mark.main_path
+
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_bad_canary_that_someone_edits_is_no_old_state(case, edit):

@@ -16,6 +16,8 @@ HEAD = """{"version": 1, "state": "pending", "started": "2026-12-25T10:00:00.000
 {"object": ["v1", "ConfigMap", "settings", "ns"], "written": ["9f"], "keys": {"labels": ["version"]}},
 {"object": ["apps/v1", "DaemonSet", "agent", "ns"], "written": ["3c", "absent"], "keys": {}}]}"""
 
+pytestmark = pytest.mark.main_path
+
 
 def put_secret(case, name, **data):
     encoded = {key: base64.b64encode(value).decode() for key, value in data.items()}

@@ -83,6 +83,7 @@ def test_tasks_that_name_daemonsets_in_opposite_orders_do_not_deadlock(case, new
     assert case.images() == case.images("second") == on(FEW, case.image())
 
 
+@pytest.mark.main_path
 def test_only_the_last_rollout_is_kept_and_undone(either_case):
     case = either_case
     case.roll(OLD)
@@ -106,6 +107,7 @@ def test_rolled_back_after_a_failure_that_was_left(case):
     assert state_of(case) == state(V1, "one")
 
 
+@pytest.mark.main_path
 def test_a_second_bad_release_goes_back_to_the_last_good_one(case):
     case.install(*OLD)
     case.fail([*NEW[:2], few(MISSING_IMAGE, secret="token")], rollback=False)

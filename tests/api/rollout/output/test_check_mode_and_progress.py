@@ -35,6 +35,7 @@ CHECKS = {
 }
 
 
+@pytest.mark.main_path
 def test_check_mode_sends_no_write(either_case):
     either_case.install(*OLD)
     proxy = either_case.proxy()
@@ -42,6 +43,7 @@ def test_check_mode_sends_no_write(either_case):
         assert (either_case.check(**task)["changed"], proxy.writes) == (True, []), name
 
 
+@pytest.mark.main_path
 def test_the_diff_shows_each_object_and_the_pods_that_would_restart(either_case):
     either_case.install(*OLD)
     result = either_case.check(NEW)

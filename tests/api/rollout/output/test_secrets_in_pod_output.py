@@ -96,6 +96,7 @@ def assert_withheld(texts, why):
 
 
 @pytest.mark.parametrize("rollback", [True, False])
+@pytest.mark.main_path
 def test_a_failed_rollout_quotes_the_pod_without_the_value(case, rollback):
     case.roll([settings(), token(ONE), agent()])
     serve(case, log=f"{words(ONE)}\n{words(TWO)}\n")

@@ -82,6 +82,7 @@ def assert_refused(case, subtests, tasks):
                 assert proxy.writes == []
 
 
+@pytest.mark.main_path
 def test_a_bad_task_writes_nothing(case, subtests):
     assert_refused(case, subtests, BAD_TASKS)
 

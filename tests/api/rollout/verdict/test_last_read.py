@@ -14,6 +14,8 @@ from support.rollout.objects import MISSING_IMAGE, V1, V2, on, settings
 BOTH = [settings(), few(), few(name="second")]
 BOTH_NEW = [settings(), few(V2), few(V2, name="second")]
 
+pytestmark = pytest.mark.main_path
+
 
 def while_the_second_rolls(case, act):
     others.once(case.proxy(), lambda call: others.is_pod_deletion(call, "second"), act)

@@ -44,6 +44,7 @@ def rolled(case, *definition, **options):
 
 
 @pytest.mark.parametrize("reference", REFERENCES)
+@pytest.mark.main_path
 def test_every_kind_of_reference_rolls(case, reference):
     source, fields = REFERENCES[reference]
     daemonset = few(config=None, **fields)
@@ -160,6 +161,7 @@ def test_a_lost_key_takes_a_new_baseline_and_restarts_nothing(case):
     assert rolled(case, name="agent")
 
 
+@pytest.mark.main_path
 def test_first_contact_restarts_no_current_pod_and_warns(either_case):
     case = either_case
     case.install(settings(), few())

@@ -1,8 +1,12 @@
 """k8s_daemonset_info: which nodes run something stale or broken, and why."""
 
+import pytest
+
 from support.rollout.case import Case, assert_names
 from support.rollout.fleet import FEW, failing_on, few
 from support.rollout.objects import V2, on, settings, token, with_metadata
+
+pytestmark = pytest.mark.main_path
 
 
 def states(daemonset):

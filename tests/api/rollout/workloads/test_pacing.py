@@ -29,6 +29,7 @@ def ready_and_new(state):
     ],
     ids=str,
 )
+@pytest.mark.main_path
 def test_the_unavailability_limit_holds_and_each_node_is_visited_once(case, strategy, options, limit):
     case.install(settings(), agent(strategy=strategy))
     before = case.spec()["updateStrategy"]
@@ -38,6 +39,7 @@ def test_the_unavailability_limit_holds_and_each_node_is_visited_once(case, stra
     assert history.fewest_ready >= len(FLEET) - limit
 
 
+@pytest.mark.main_path
 def test_a_batch_starts_when_the_one_before_is_available_and_the_last_size_repeats(case):
     case.install(settings(), agent(strategy=ALL_AT_ONCE))
     with case.history() as history:
@@ -125,6 +127,7 @@ def test_stage_replaces_no_pod_and_nodes_only_theirs(either_case):
     assert sorted(history.touched) == FEW[1:]
 
 
+@pytest.mark.main_path
 def test_a_drain_only_daemonset_is_only_staged(either_case):
     case = either_case
     case.install(settings(), drain_only())
