@@ -12,8 +12,9 @@ from ..module_utils._kube.objects import Json, Ref
 from ..module_utils._manifest.documents import Document
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..module_utils._rollout.workloads.daemonset import spec as daemonset
+from ..plugin_utils._actions.arguments import validated
 from ..plugin_utils._actions.manifests import read_manifests
-from ..plugin_utils._components.base.action import ComponentAction, validated
+from ..plugin_utils._components.base.action import ComponentAction
 from ..plugin_utils._components.base.run import Run, refuse
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
 from .k8s_daemonset_rollout import ALREADY_READ

@@ -8,8 +8,6 @@ import os
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -17,6 +15,7 @@ from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ...module_utils._kube.client import Client
 from . import kubeconfig
+from .arguments import validated
 
 ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
 
@@ -95,11 +94,7 @@ class ControllerAction(ActionBase):
         return self.argument_spec
 
     def _validated(self) -> dict[str, Any]:
-        validation = ArgumentSpecValidator(self._spec(), **self.argument_rules).validate(plain(self._task.args))
-        if validation.error_messages:
-            raise UpkeepError(remove_values("; ".join(validation.error_messages), validation._no_log_values))
-        params: dict[str, Any] = validation.validated_parameters
-        return params
+        return validated(plain(self._task.args), self._spec(), **self.argument_rules)
 
 
 class ClusterAction(ControllerAction):

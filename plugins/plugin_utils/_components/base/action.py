@@ -5,13 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import ClassVar
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.module_utils.common.parameters import remove_values
 from ansible.module_utils.common.yaml import yaml_load
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json
 from ....module_utils._rollout.options import ARGUMENT_SPEC, Options
+from ..._actions.arguments import validated
 from ..._actions.base import ROLLOUT
 from ..._inventory.variables import Variables
 from ..._report.action import ReportedAction
@@ -32,14 +31,6 @@ ROLLOUT_OPTIONS = (
     "wait_timeout",
 )
 OTHER_CLUSTER = {"kubeconfig", "context", "host"}
-
-
-def validated(values: Json, spec: Json, prefix: str = "") -> Json:
-    validation = ArgumentSpecValidator(spec).validate(values)
-    if validation.error_messages:
-        raise UpkeepError(prefix + remove_values("; ".join(validation.error_messages), validation._no_log_values))
-    typed: Json = validation.validated_parameters
-    return typed
 
 
 def _checked(name: str, options: Json) -> Json:
