@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 import secrets
+import signal
 import socket
 import ssl
 import subprocess
@@ -65,10 +66,7 @@ class ControlPlane:
         with contextlib.ExitStack() as on_failure:
             on_failure.push(self)
             self._write_files()
-            self._start_etcd()
-            self.start_api_server()
-            if self._controllers:
-                self._start_controllers()
+            self._start_programs()
             on_failure.pop_all()
         return self
 
@@ -76,14 +74,21 @@ class ControlPlane:
         for program in reversed(list(self.processes)):
             self.stop(program)
 
-    def stop(self, program):
+    def stop(self, program, how=signal.SIGKILL):
         process = self.processes.pop(program)
-        process.kill()
+        process.send_signal(how)
         process.wait()
 
     def restart_api_server(self):
         self.stop("kube-apiserver")
         self.start_api_server()
+
+    def upgrade(self, version):
+        """Restart every program as that of another version, on the same data."""
+        for program in reversed(list(self.processes)):
+            self.stop(program, signal.SIGTERM if program == "etcd" else signal.SIGKILL)  # etcd does not sync by itself
+        self.version, self.bin = version, tools.bin_dir(version)
+        self._start_programs()
 
     def start_api_server(self):
         flags = [
@@ -136,6 +141,12 @@ class ControlPlane:
         self.write_kubeconfig(
             "admin", {"client-certificate": str(self.client_cert), "client-key": str(self.client_key)}
         )
+
+    def _start_programs(self):
+        self._start_etcd()
+        self.start_api_server()
+        if self._controllers:
+            self._start_controllers()
 
     def _start_etcd(self):
         flags = [

@@ -44,6 +44,11 @@ def simulated_fleet(folder, version):
         yield plane, api
 
 
+def upgrade_fleet(plane, api, version):
+    plane.upgrade(version)
+    threading.Thread(target=_act_as_kubelets, args=(api,), daemon=True).start()
+
+
 def simulated_node(name, labels):
     node = manifest("v1", "Node", name)
     node["metadata"]["labels"] = {"kubernetes.io/hostname": name, **labels}

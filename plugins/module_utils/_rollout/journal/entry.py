@@ -19,8 +19,21 @@ def signature(obj: Json | None) -> str:
     """Differs if someone changed the object. Our own marks and a trigger's images do not count."""
     if obj is None or not ds.is_daemonset(obj):
         return digest(obj)
-    unmarked = ds.marked(ds.released(obj), None, "-")
-    return digest({**obj, "spec": {**unmarked["spec"], "template": ds.untriggered_template(unmarked)}})
+    return digest({**obj, "spec": ds.comparable(_signed_spec(obj))})
+
+
+def _signatures(obj: Json | None) -> set[str]:
+    """Also the one that release 0.1.0 stored on Kubernetes 1.33 and older."""
+    if obj is None or not ds.is_daemonset(obj):
+        return {signature(obj)}
+    spec = _signed_spec(obj)
+    template = {**spec["template"], "metadata": {**spec["template"]["metadata"], "creationTimestamp": None}}
+    return {signature(obj), digest({**obj, "spec": {**spec, "template": template}})}
+
+
+def _signed_spec(daemonset: Json) -> Json:
+    unmarked = ds.marked(ds.released(daemonset), None, "-")
+    return {**unmarked["spec"], "template": ds.untriggered_template(unmarked)}
 
 
 @dataclass
@@ -37,7 +50,7 @@ class Entry:
     def note(self, after: Json | None) -> bool:
         """True if this state is news."""
         known = (list(self.written), dict(self.keys))
-        if signature(after) not in self.written:
+        if not self.has_written(after):
             self.written.append(signature(after))
         for name in _MAPS if after and self.before else ():
             old, new = (dig(obj, "metadata", name) or {} for obj in (self.before, after))
@@ -46,9 +59,12 @@ class Entry:
                 self.keys[name] = sorted({*self.keys.get(name, ()), *changed})
         return known != (self.written, self.keys)
 
+    def has_written(self, obj: Json | None) -> bool:
+        return not _signatures(obj).isdisjoint(self.written)
+
     def is_ours(self, live: Json | None) -> bool:
         """Whether nobody else has changed the object since."""
-        return signature(live) in (*self.written, signature(self.before))
+        return self.has_written(live) or signature(live) == signature(self.before)
 
     def is_restored(self, live: Json | None) -> bool:
         if live is None or self.before is None:
@@ -58,11 +74,11 @@ class Entry:
 
     @property
     def changes_content(self) -> bool:
-        return not {signature(self.before), ABSENT}.issuperset(self.written)
+        return not {*_signatures(self.before), ABSENT}.issuperset(self.written)
 
     def forget_all_but(self, live: Json | None) -> None:
         """Once the rollout has finished, whoever returns to one of its earlier states makes a release of their own."""
-        self.written = [each for each in self.written if each in (signature(live), ABSENT)]
+        self.written = [each for each in self.written if each in (*_signatures(live), ABSENT)]
 
     def changed_by_others(self, live: Json | None) -> str:
         if live is None:

@@ -9,7 +9,7 @@ from ..._kube.objects import Json, merge_patch
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.snapshot import Snapshot
 from ..workloads.fingerprint import Objects
-from .entry import Entry, signature
+from .entry import Entry
 from .state import Journal, State
 
 _MARKS = dict.fromkeys((ds.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
@@ -39,13 +39,13 @@ def last_good(snapshot: Snapshot) -> Json | None:
 
 def working_pods(snapshot: Snapshot) -> dict[str, int]:
     """The restarts of each pod that a rollback may leave running, by UID."""
-    unproved = snapshot.revision if snapshot.last_good_template else None
-    return {pod.uid: pod.restarts for pod in snapshot.pods if pod.ready and pod.revision != unproved}
+    unproved = snapshot.hashes if snapshot.last_good_template else frozenset()
+    return {pod.uid: pod.restarts for pod in snapshot.pods if pod.ready and pod.revision not in unproved}
 
 
 def keeps_outside_edit(entry: Entry, live: Json | None, declared: Json | None, after: Json) -> bool:
     """Whether `after` still holds something of someone else's, which going back would erase."""
-    if live is None or entry.before is None or entry.is_ours(live) or signature(after) in entry.written:
+    if live is None or entry.before is None or entry.is_ours(live) or entry.has_written(after):
         return False
     old, theirs, ours = (_leaves(obj) for obj in (entry.before, live, declared))
     return any(

@@ -53,7 +53,7 @@ def _obstacles(journals: Sequence[Journal], lives: Objects, edited: Collection[R
                 yield f"separate rollouts changed {ref}, and each has another old state. Name one DaemonSet"
     for journal in (each for each in journals if each.state is State.FINISHED):
         live = lives[journal.daemonset]
-        if live is None or signature(live) not in journal.entry.written:
+        if live is None or not journal.entry.has_written(live):
             yield f"the last rollout is not what runs, because {journal.entry.changed_by_others(live)}"
         for ref in (each for each in edited if each not in befores):
             yield f"the last rollout is not what runs, because {ref} was changed by someone else"

@@ -23,11 +23,12 @@ def node_states(
 ) -> NodeStates:
     """The nodes as they stand against the live template, or against one that is yet to be written."""
     live = snapshot.live
-    has_template = live is not None and template in (None, ds.template(live))
+    has_template = live is not None and (template is None or ds.has_template(live, template))
     goal = replace(
         goal,
         uid=dig(live, "metadata", "uid") or "",
         revision=(has_template and snapshot.revision) or _NO_REVISION,
+        hashes=snapshot.hashes if has_template else frozenset(),
         earlier_are_available=ds.available(live) >= sum(pod.ready for pod in snapshot.pods if pod.grace is None),
     )
     desired = dig(live, "status", "desiredNumberScheduled") or 0
@@ -97,7 +98,7 @@ class DaemonSetVerdict:
                 f"{self.ref} stays OnDelete, so that the failure cannot spread. "
                 "The next good run restores its update strategy."
             )
-        old = [pod for pod in self.snapshot.pods if pod.revision != self.snapshot.revision and pod.grace is None]
+        old = [pod for pod in self.snapshot.pods if pod.revision not in self.snapshot.hashes and pod.grace is None]
         if live and ds.rolls_itself(live) and old:
             return f"{self.ref} is RollingUpdate, so its controller goes on to replace {count(len(old), 'pod')}."
         return None

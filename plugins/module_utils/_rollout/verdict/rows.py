@@ -65,7 +65,7 @@ def condition(snapshot: Snapshot, states: NodeStates, progress: NodeProgress) ->
     if not progress.pods:
         return "missing", f"the node {states.trouble(progress).cause}"
     stale = states.stale_pods(progress)
-    is_old = any(pod.revision != states.goal.revision for pod in stale)
+    is_old = not all(map(states.goal.is_template_of, stale))
     if progress.state is not NodeState.CURRENT and not any(pod.ready for pod in stale):
         return "unhealthy", states.trouble(progress).cause + (", and is of an old revision" if is_old else "")
     if is_old:

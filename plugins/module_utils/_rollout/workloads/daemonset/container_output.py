@@ -109,7 +109,7 @@ class ContainerOutput:
 def _as_made(snapshot: Snapshot, pod: Pod) -> Snapshot:
     """For an old pod, the DaemonSet of its time: a revision keeps the annotations, and so the fingerprint."""
     own = (each for each in snapshot.revisions if dig(each, "metadata", "labels", HASH_LABEL) == pod.revision)
-    if not snapshot.live or pod.revision == snapshot.revision or not (revision := next(own, None)):
+    if not snapshot.live or pod.revision in snapshot.hashes or not (revision := next(own, None)):
         return snapshot
     metadata = {**snapshot.live["metadata"], "annotations": revision["metadata"].get("annotations") or {}}
     return Snapshot({**snapshot.live, "metadata": metadata, "spec": revision["data"]["spec"]})

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...._errors import UpkeepError
-from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, annotation, dig
 from ...._text import first_few
 from ...context import Context
 from ...options import Pace
 from ...output import messages
 from ...verdict import rows
-from ..pod import GENERATION_LABEL, Pod
+from ..pod import GENERATION_LABEL, HASH_LABEL, Pod
 from . import logs
 from . import spec as ds
 from .node_states import Goal, NodeState, NodeStates
 from .pacing import Pacer
+from .pod_metadata import patch_pods
 from .watcher import RetargetedError, RolloutWatcher
 
 _LOGGED_FAILURES = 3
@@ -82,10 +82,8 @@ class Driver:
         client = self._context.client
         if ds.was_held(daemonset):
             # The controller would delete these, and make no successor. It goes by this label; we go by the hash.
-            label = {"metadata": {"labels": {GENERATION_LABEL: annotation(daemonset, ds.TEMPLATE_GENERATION)}}}
-            concurrently(
-                lambda pod: client.patch(Ref("v1", "Pod", pod.name, self._ref.namespace), label), self._stranded
-            )
+            label = {GENERATION_LABEL: annotation(daemonset, ds.TEMPLATE_GENERATION)}
+            patch_pods(self._context, self._ref, self._stranded, {"labels": label})
         wanted = ds.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None)
         final = client.amend(daemonset, wanted)
         self._context.changed |= final is not daemonset
@@ -114,13 +112,19 @@ class Driver:
         states = watcher.settle(watcher.daemonset, self._goal)
         stale = [pod for progress in states.by_node.values() for pod in states.stale_pods(progress)]
         generation = annotation(watcher.daemonset, ds.TEMPLATE_GENERATION)
+        # Pods of the same template from before an upgrade of Kubernetes, which the controller would replace.
+        earlier_hashes = states.goal.hashes - {states.goal.revision}
+        mistaken = [
+            pod for pod in watcher.pods.values() if pod.revision in earlier_hashes and pod.generation != generation
+        ]
+        patch_pods(self._context, self._ref, mistaken, {"labels": {HASH_LABEL: states.goal.revision}})
         # The controller takes these for current, so it would never replace them.
-        surge = surge and not any(pod.generation == generation or pod.revision == states.goal.revision for pod in stale)
+        surge = surge and not any(pod.generation == generation or states.goal.is_template_of(pod) for pod in stale)
         replaceable = (
             states.by_node[name] for name in states.members[NodeState.OLD] | states.members[NodeState.BROKEN]
         )
         if not surge and any(
-            pod.revision != states.goal.revision for progress in replaceable for pod in progress.pods.values()
+            not states.goal.is_template_of(pod) for progress in replaceable for pod in progress.pods.values()
         ):
             watcher.amend(ds.held(watcher.daemonset))
         limit = self._pace.max_unavailable or ds.unavailability_limit(self._target)

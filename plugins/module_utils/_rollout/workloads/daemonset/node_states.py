@@ -53,6 +53,10 @@ class Goal:
     unproved: frozenset[str] = frozenset()  # pods that an unfinished run made, and that no soak has proved
     outdated: frozenset[str] = frozenset()  # pods of the right template that lack the present config
     earlier_are_available: bool = True  # the ready pods of before have been so for `min_ready`
+    hashes: frozenset[str] = frozenset()  # of every revision that has the same template
+
+    def is_template_of(self, pod: Pod) -> bool:
+        return pod.revision == self.revision or pod.revision in self.hashes
 
 
 class Failure(NamedTuple):
@@ -230,7 +234,7 @@ class NodeStates:
         return pod.owner in (None, self.goal.uid) and bool(pod.node)  # the controller adopts a pod with no owner
 
     def _is_stale(self, pod: Pod) -> bool:
-        return pod.revision != self.goal.revision or pod.stale_config or pod.uid in self._condemned
+        return not self.goal.is_template_of(pod) or pod.stale_config or pod.uid in self._condemned
 
     def _is_leaving(self, pod: Pod) -> bool:
         return pod.grace is not None or pod.uid in self._deleted
@@ -259,7 +263,7 @@ class NodeStates:
         progress.flapped = bool(previous and previous.ready and pod.ready and previous.ready_at != pod.ready_at)
         if previous is None and pod.uid in self._earlier:
             self._meet_earlier(pod, progress, now)
-        elif previous is None and pod.revision == self.goal.revision:
+        elif previous is None and self.goal.is_template_of(pod):
             progress.touched = progress.touched or self._is_up(progress)
             progress.ready_since, self.refusal = None, None
         if pod.grace is not None and (previous is None or previous.grace is None):

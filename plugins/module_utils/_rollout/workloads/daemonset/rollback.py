@@ -49,8 +49,8 @@ class Rollback:
         if self._restarts is None or (live := context.client.get(self.ref)) is None:
             return
         snapshot = context.reader.snapshot(live, self._already_back)
-        is_undone = self._entry.is_ours(live) and ds.template(live) != ds.template(self.before)
-        pods = [pod for pod in snapshot.pods if not (is_undone and pod.revision == snapshot.revision)]
+        is_undone = self._entry.is_ours(live) and not ds.has_template(live, ds.template(self.before))
+        pods = [pod for pod in snapshot.pods if not (is_undone and pod.revision in snapshot.hashes)]
         exposed = [
             pod
             for pod in stale_config.started_since(pods, self._restarts)

@@ -27,12 +27,19 @@ class Snapshot:
 
     @cached_property
     def revision(self) -> str:
-        """The hash that current pods carry. Empty while the controller has yet to see the template."""
+        """The hash that new pods get. Empty while the controller has yet to see the template."""
         return _hash(self._current_revision)
 
     @cached_property
+    def hashes(self) -> frozenset[str]:
+        """Those of current pods. After an upgrade of Kubernetes, the live template may have several revisions."""
+        current = self._current_revision
+        same = (each for each in self._owned_revisions if current and _template(each) == _template(current))
+        return frozenset(map(_hash, same))
+
+    @cached_property
     def current_pods(self) -> list[Pod]:
-        return [pod for pod in self._running if pod.revision == self.revision]
+        return [pod for pod in self._running if pod.revision in self.hashes]
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
@@ -62,7 +69,7 @@ class Snapshot:
         down = {node.name for node in self.nodes or () if not node.ready}
         pods = [pod for pod in self._running if pod.node not in down]
         runs_well = (
-            pod.revision == self.revision and pod.ready and not (pod.crashes or pod.stale_config) for pod in pods
+            pod.revision in self.hashes and pod.ready and not (pod.crashes or pod.stale_config) for pod in pods
         )
         return bool(pods) and all(runs_well) and not self.edited
 
@@ -71,7 +78,7 @@ class Snapshot:
         """The template of the older pods that still work, if no pod has proved the live one."""
         if any(pod.ready for pod in self.current_pods) and not self._current_pods_fail:
             return None
-        working = {pod.revision for pod in self._running if pod.ready} - {self.revision}
+        working = {pod.revision for pod in self._running if pod.ready} - self.hashes
         return next((_template(each) for each in self._owned_revisions if _hash(each) in working), None)
 
     @property
@@ -93,7 +100,7 @@ class Snapshot:
     @cached_property
     def _current_revision(self) -> Json | None:
         newest = next(iter(self._owned_revisions), None)
-        is_current = self.live and newest and (is_observed(self.live) or _template(newest) == ds.template(self.live))
+        is_current = self.live and newest and (is_observed(self.live) or ds.has_template(self.live, _template(newest)))
         return newest if is_current else None
 
     @cached_property
@@ -105,7 +112,8 @@ class Snapshot:
 
         A DaemonSet's first generation proves nothing, because it may have adopted its pods.
         """
-        config, revision = self.inputs[ref], self._current_revision
+        config = self.inputs[ref]
+        revision = next((each for each in self._owned_revisions if _hash(each) == pod.revision), None)
         if not (config and revision and is_config(ref)):
             return False
         is_made_from_it = pod.generation == annotation(self.live, ds.TEMPLATE_GENERATION) not in (None, "1")
@@ -117,4 +125,5 @@ def _hash(revision: Json | None) -> str:
 
 
 def _template(revision: Json) -> Json:
-    return {key: value for key, value in (dig(revision, "data", "spec", "template") or {}).items() if key != "$patch"}
+    template = dig(revision, "data", "spec", "template") or {}
+    return {key: ds.comparable(value) for key, value in template.items() if key != "$patch"}

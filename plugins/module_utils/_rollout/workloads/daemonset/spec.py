@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from typing import Any
 
 from ...._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
 from ...._kube.objects import Json, Ref, annotation, dig, merge_patch, selects
@@ -32,6 +33,19 @@ def is_daemonset(obj: Json) -> bool:
 def template(daemonset: Json) -> Json:
     result: Json = daemonset["spec"]["template"]
     return result
+
+
+def comparable(value: Any) -> Any:
+    """Without each `creationTimestamp: null`, which Kubernetes puts into a template until 1.33 and not from 1.34."""
+    if isinstance(value, list):
+        return [comparable(item) for item in value]
+    if isinstance(value, dict):
+        return {key: comparable(item) for key, item in value.items() if (key, item) != ("creationTimestamp", None)}
+    return value
+
+
+def has_template(daemonset: Json, wanted: Json) -> bool:
+    return bool(comparable(template(daemonset)) == comparable(wanted))
 
 
 def pod_spec(daemonset: Json) -> Json:
@@ -176,6 +190,6 @@ def template_changes(before: Json, after: Json) -> list[str]:
         if old and old != new:
             changes.append(f'image of container "{container["name"]}" changed from {old} to {new}')
             container["image"] = old
-    if template(marked(before, None, "-")) != template(marked(rest, None, "-")):
+    if not has_template(marked(before, None, "-"), template(marked(rest, None, "-"))):
         changes.append("the pod template changed")
     return changes

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...._kube.client import ApiError, concurrently
 from ...._kube.objects import Ref
 from ...context import Context
 from ..pod import STALE_CONFIG, Pod
+from .pod_metadata import patch_pods
 
 
 def started_since(pods: Iterable[Pod], restarts: Mapping[str, int]) -> list[Pod]:
@@ -17,14 +17,5 @@ def started_since(pods: Iterable[Pod], restarts: Mapping[str, int]) -> list[Pod]
 
 def mark(context: Context, daemonset: Ref, pods: Sequence[Pod]) -> None:
     """On the pod, so that it counts as stale for every later run and for k8s_daemonset_info."""
-
-    def annotate(pod: Pod) -> None:
-        try:
-            patch = {"metadata": {"annotations": {STALE_CONFIG: "1"}}}
-            context.client.patch(Ref("v1", "Pod", pod.name, daemonset.namespace), patch)
-            context.changed = True
-        except ApiError as error:
-            if error.status != 404:
-                raise
-
-    concurrently(annotate, [pod for pod in pods if not pod.stale_config])
+    unmarked = [pod for pod in pods if not pod.stale_config]
+    patch_pods(context, daemonset, unmarked, {"annotations": {STALE_CONFIG: "1"}})

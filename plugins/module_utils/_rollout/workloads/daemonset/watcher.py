@@ -111,10 +111,10 @@ class RolloutWatcher(Watch):
             self._check_unchanged()
         self._check_unchanged()
         observed = {**self.daemonset, "status": {"observedGeneration": self.daemonset["metadata"]["generation"]}}
-        revision = Snapshot(observed, context.reader.revisions(observed)).revision
-        if not revision:
+        snapshot = Snapshot(observed, context.reader.revisions(observed))
+        if not snapshot.revision:
             raise UpkeepError("its controller has recorded no revision, so current pods cannot be told from old ones")
-        return self.states(replace(goal, uid=uid, revision=revision), status.desired)
+        return self.states(replace(goal, uid=uid, revision=snapshot.revision, hashes=snapshot.hashes), status.desired)
 
     def amend(self, wanted: Json) -> None:
         """For a change of the hold. The answer may show that someone else has written too."""
