@@ -112,7 +112,7 @@ def test_the_broker_is_refused_before_any_change(plane):
         "template_service_broker_rollout_options: `batches` takes": {
             "template_service_broker_rollout_options": {"batches": [0]}
         },
-        "template_service_broker_rollout_options: state": {
+        "template_service_broker_rollout_options: Unsupported parameters: state": {
             "template_service_broker_rollout_options": {"state": "absent"}
         },
     }
