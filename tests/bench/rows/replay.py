@@ -6,7 +6,7 @@ import tracemalloc
 from collections import deque
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
     Goal,
     NodeStates,
@@ -36,7 +36,17 @@ def _replacement(node):
     return [(leaving, False), (leaving, True), (_pod(node, "new", ready=False), False), (_pod(node, "new"), False)]
 
 
-def _replay(nodes, pods, replacements):
+def record(size):
+    """The nodes, their old pods, and the events of each pod's replacement."""
+    names = [f"node-{number:05}" for number in range(size)]
+    return (
+        [objects.node(name, "a") for name in names],
+        [_pod(name, "old") for name in names],
+        {name: _replacement(name) for name in names},
+    )
+
+
+def play(nodes, pods, replacements):
     goal = Goal("agent", "new", POD_SPEC)
     states = NodeStates(goal, map(Node.of, nodes), map(Pod.of, pods), desired=len(nodes), now=0)
     tenth = Amount.parse("10%", "batches")
@@ -46,7 +56,7 @@ def _replay(nodes, pods, replacements):
     while True:
         pending.extend(deque(replacements[pod.node]) for pod in pacer.step(now))
         if not pending:
-            return pacer.done and messages.rows(states)
+            return pacer.done and rows.rows(states)
         assert len(pending) <= limit(len(nodes))
         events = pending.popleft()
         pod, gone = events.popleft()
@@ -57,22 +67,17 @@ def _replay(nodes, pods, replacements):
 
 
 def _sample(size):
-    names = [f"node-{number:05}" for number in range(size)]
-    recording = (
-        [objects.node(name, "a") for name in names],
-        [_pod(name, "old") for name in names],
-        {name: _replacement(name) for name in names},
-    )
+    recording = record(size)
     gc.collect()
     gc.freeze()  # In a real rollout the collector has no recording to walk through.
     start = time.process_time()
-    rows = _replay(*recording)
+    played = play(*recording)
     seconds = time.process_time() - start
     gc.unfreeze()
-    assert rows and [row["outcome"] for row in rows] == ["updated"] * size
+    assert played and [row["outcome"] for row in played] == ["updated"] * size
     # Tracing slows the code, so memory has a pass of its own.
     tracemalloc.start()
-    _replay(*recording)
+    play(*recording)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Sample(seconds, peak / 2**20)
