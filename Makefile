@@ -5,7 +5,7 @@ export PYTHONPATH := $(CURDIR)/tests
 # Packages are compiled on first use. If that were not kept, each ansible-playbook would take twice as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help venv check test test-all unit lint test-ha test-histories demo bench bench-hosts dist clean clean-all
+.PHONY: help venv check test test-all unit lint test-long test-ha test-histories demo bench bench-hosts dist clean clean-all
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
@@ -24,7 +24,7 @@ check: venv ## Run the linters, the unit tests, and the main paths against an AP
 test: venv ## Run those, the other API tests and the tests on kind, or only STAGES="name ..." (needs root)
 	.venv/bin/python tests/stages.py test $(STAGES)
 
-test-all: venv ## Run the long tests too (needs root)
+test-all: venv ## Run test, test-long, test-ha, test-histories and bench-hosts (needs root)
 	.venv/bin/python tests/stages.py all
 
 unit: venv ## Run the unit tests
@@ -36,6 +36,9 @@ lint: venv ## Run ruff, mypy, import-linter and ansible-lint
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-logo
 	eval "$$(.venv/bin/python -m support.paths)" && ANSIBLE_COLLECTIONS_PATH="$$COLLECTIONS" .venv/bin/ansible-lint
+
+test-long: venv ## Run each file of tests/long/ on a new cluster, or only STAGES="long-name ..." (needs root)
+	.venv/bin/python tests/stages.py long $(STAGES)
 
 test-ha: venv ## Upgrade a cluster with three control planes (needs root)
 	$(CLUSTER) with --ha pytest -v tests/ha

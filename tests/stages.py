@@ -65,12 +65,22 @@ def test_tier():
     return [setup, busy, waiting]
 
 
+def long_tier():
+    """Each file gets a new cluster, and may leave it in any state."""
+    files = sorted(path.relative_to(paths.ROOT) for path in paths.ROOT.glob("tests/long/test_*.py"))
+    stages = [pytest(f"long-{file.stem.removeprefix('test_')}", file, prefix=[CLUSTER, "with"]) for file in files]
+    return [[[Stage("downloads", ["python", "-m", "support.tools"], vital=True), *stages]]]
+
+
 def all_tier():
     """Each long stage has the machine to itself."""
-    return [*test_tier(), *([[Stage(name, ["make", name])]] for name in ("test-ha", "test-histories", "bench-hosts"))]
+    targets = [[[Stage(name, ["make", name])]] for name in ("test-ha", "test-histories", "bench-hosts")]
+    return [*test_tier(), *long_tier(), *targets]
 
 
-TIERS = {"check": check_tier, "test": test_tier, "all": all_tier}
+TIERS = {"check": check_tier, "test": test_tier, "long": long_tier, "all": all_tier}
+# The stages that must come before one whose command starts so.
+SETUP = {(CLUSTER, "run"): {"cluster", "tools"}, (CLUSTER, "with"): {"downloads"}, (CLUSTER, "recreate"): {"tools"}}
 
 
 def select(phases, names):
@@ -79,8 +89,7 @@ def select(phases, names):
     if unknown := set(names) - set(stages):
         raise SystemExit(f"No such stage: {', '.join(sorted(unknown))}. There are: {', '.join(stages)}")
     wanted = set(names or stages)
-    if any(CLUSTER in stages[name].command for name in wanted):
-        wanted |= {"cluster", "tools"}
+    wanted = wanted.union(*(SETUP.get(tuple(stages[name].command[:2]), ()) for name in wanted))
     return [[[stage for stage in lane if stage.name in wanted] for lane in phase] for phase in phases], wanted
 
 
@@ -133,7 +142,7 @@ def main(tier, *names):
             with ThreadPoolExecutor(len(lanes)) as pool:
                 list(pool.map(runner.run_lane, lanes))
     finally:
-        if "cluster" in wanted:
+        if wanted & {"cluster", "downloads"}:
             subprocess.run([CLUSTER, "down"], check=True, start_new_session=True)
     passed = sum(runner.outcomes.values())
     print("", *runner.outcomes, sep="\n")
