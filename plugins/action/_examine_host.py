@@ -8,11 +8,13 @@ from datetime import datetime, timezone
 from typing import Any, ClassVar
 
 from ..plugin_utils._actions.base import plain
-from ..plugin_utils._host.shell import probe, role_script
+from ..plugin_utils._host.shell import probe, probe_secretly, role_script
 from ..plugin_utils._inventory.settings import Settings
 from ..plugin_utils._platforms.versions import image_version
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.host import HostFacts, describe, roles_of
+from ..plugin_utils._upgrade.host import HostFacts, describe, named, roles_of
+from ..plugin_utils._upgrade.kubelet import Kubelet
+from ..plugin_utils._upgrade.kubelet_unit import read_unit
 from ..plugin_utils._upgrade.preflight import hand_edits, host_checks
 from ..plugin_utils._upgrade.preflight.findings import Finding
 
@@ -34,7 +36,11 @@ class ActionModule(UpgradeAction):
             reboots=settings.restart_mode == "system",
         )
         patches = hand_edits.patches_folder(settings.kubeadm_args)
-        found = probe(self, role_script("preflight/examine.sh"), [host.platform, settings.backup_dir, patches])
+        if host.traits.has_kubeadm_config:
+            unit = read_unit(probe_secretly(self, role_script("preflight/kubelet_unit.sh")))
+            Kubelet.read(unit, self._read_files).describe(host)
+        arguments = [host.platform, settings.backup_dir, patches, host.kubelet_program, host.static_pod_folder]
+        found = probe_secretly(self, role_script("preflight/examine.sh"), arguments)
         describe(host, found, settings.binaries)
         findings = list(host_checks.check_platform(host, cluster.identity["unsupported"], found))
         usable = not findings
@@ -51,6 +57,9 @@ class ActionModule(UpgradeAction):
             findings=[finding._replace(host=host.name) for finding in findings],
         )
         return dict(plain(asdict(examination)))
+
+    def _read_files(self, *paths: str) -> dict[str, str]:
+        return named(probe_secretly(self, role_script("preflight/read_files.sh"), list(filter(None, paths))), "file")
 
     def _check(self, host: HostFacts, settings: Settings, found: dict[str, str]) -> Iterator[Finding]:
         yield from host_checks.check_static_pods(found)

@@ -12,6 +12,11 @@ from .._platforms.base import Platform
 from .._platforms.detect import PLATFORMS
 
 GROUPS = ("masters", "etcd", "nodes")
+# Where kubeadm and its packages put things.
+KUBELET_PROGRAM = "/usr/bin/kubelet"
+KUBELET_CONFIG = "/var/lib/kubelet/config.yaml"
+KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+STATIC_POD_FOLDER = "/etc/kubernetes/manifests"
 
 
 @dataclass
@@ -31,6 +36,12 @@ class HostFacts:
     interrupted: bool = False  # an upgrade was at work here a short while ago
     hooks: dict[str, str] = field(default_factory=dict)  # the task files of those that are set
     reboots: bool = False  # with a new control plane
+    # On a kubeadm host, as the kubelet and its unit give them.
+    kubelet_program: str = KUBELET_PROGRAM
+    kubelet_config_file: str = KUBELET_CONFIG
+    # Those that exist of its config file and drop-ins, its unit and drop-ins, and its environment files.
+    kubelet_files: list[str] = field(default_factory=lambda: [KUBELET_CONFIG, KUBEADM_FLAGS])
+    static_pod_folder: str = STATIC_POD_FOLDER
 
     @property
     def traits(self) -> Platform:
@@ -73,7 +84,6 @@ def describe(host: HostFacts, found: Mapping[str, str], binaries: str | None) ->
     host.interrupted = "interrupted" in found
     traits = host.traits
     host.installed = {name: traits.program_version(found.get(f"version {name}", "")) for name in traits.programs}
-    host.kubelet_config = load_mapping(found.get("kubelet config", ""))
     host.source = traits.source(found.get("package manager", "").strip() or None, binaries)
     pods = static_pods(found)
     host.control_plane = {

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
-# Changes nothing. Arguments: the platform, the backup folder, and the folder of kubeadm's patches.
-platform=$1 backups=$2 patches=$3
+# Changes nothing. Arguments: the platform, the backup folder, the folder of kubeadm's patches,
+# and on a kubeadm host the kubelet's program and its static pod folder.
+platform=$1 backups=$2 patches=$3 kubelet=$4 pods=$5
 
 section user
 id -u
@@ -17,16 +18,14 @@ if [ "$platform" = openshift3 ]; then
   section version openshift
   openshift version
 else
-  pods=/etc/kubernetes/manifests
+  PATH=$PATH:${kubelet%/*}
   set -- /etc/kubernetes/pki/*.crt /etc/kubernetes/pki/etcd/*.crt
   section version kubeadm
   kubeadm version -o short
   section version kubelet
-  kubelet --version
+  "$kubelet" --version
   section version kubectl
   kubectl version --client
-  section kubelet config
-  cat /var/lib/kubelet/config.yaml
   section package manager
   if dpkg-query -W -f '${Status}' kubelet | grep -q 'ok [^nc]'; then
     echo apt

@@ -93,6 +93,8 @@ class Connection(ConnectionBase):
             found = {"content": base64.b64encode(static_pod("kube-controller-manager", version).encode()).decode()}
         elif "section content" in script:
             found = {"refusal": "No such file or directory"}
+        elif "section running program" in script or "section file" in script:
+            found = {}
         elif "section diff" in script:
             found = {"diff": ""}
         else:
