@@ -27,7 +27,11 @@ class ActionModule(UpgradeAction):
         if params["step"] == "end":
             return self._write(lambda node: marks.end(node, STEP, None)) if self.steps.control_plane else {}
         wait_until_healthy(
-            lambda: verify.control_plane(host, pods_on(self.client, host.node_name)), target, self.progress, steady=2
+            lambda: verify.control_plane(host, pods_on(self.client, host.node_name)),
+            target,
+            self.progress,
+            patience=self.cluster.settings.wait_timeout,
+            steady=2,
         )
         if "master_post_hook" in host.hooks:
             return self._write(lambda node: marks.end(node, STEP, marks.Mark(target, finished=True)))

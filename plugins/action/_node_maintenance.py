@@ -32,6 +32,7 @@ class ActionModule(UpgradeAction):
         "began": {"type": "dict", "default": {}},
         "drained": {"type": "dict", "default": {}},
         "installed": {"type": "dict", "default": {}},
+        "undone": {"type": "dict", "default": {}},
     }
 
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
@@ -93,7 +94,14 @@ class ActionModule(UpgradeAction):
             return not host.is_master or verify.control_plane_restarted(host, pods, installed.get("restarted_at", 0))
 
         if not self._task.check_mode:
-            wait_until_healthy(look, host.target, self.progress, steady=5, is_settled=is_settled)
+            wait_until_healthy(
+                look,
+                host.target,
+                self.progress,
+                patience=self.cluster.settings.wait_timeout,
+                steady=5,
+                is_settled=is_settled,
+            )
         return {}
 
     def _end(self) -> Json:
@@ -113,11 +121,18 @@ class ActionModule(UpgradeAction):
         # A node that nothing was done to needs no mark.
         untouched = began.get("resumed") is False and self.params["drained"].get("attempt") != began["attempt"]
         state, changed = "still cordoned" if "attempt" in began else None, False
+        undone = self.params["undone"] if self.params["undone"].get("attempt") == began.get("attempt") else {}
+
+        def patch_for(node: Json) -> Json | None:
+            return (
+                None if undone.get("keep_cordon") else marks.abort(node, self._mark, self._target, untouched=untouched)
+            )
+
         with suppress(UpkeepError):
-            before, after = self._write(lambda node: marks.abort(node, self._mark, self._target, untouched=untouched))
+            before, after = self._write(patch_for)
             state = "still cordoned" if after["spec"].get("unschedulable") else "schedulable again"
             changed = before != after
-        message = f"{failure.cause}\n{self._node} is {state}." if state else str(failure.cause)
+        message = "\n".join(filter(None, [failure.cause, undone.get("text"), state and f"{self._node} is {state}."]))
         raise UpkeepError(message, changed=changed, failed_task=failure.task, rollouts=failure.rollouts)
 
     def _write(self, patch_for: Callable[[Json], Json | None]) -> tuple[Json, Json]:

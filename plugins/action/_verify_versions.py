@@ -36,7 +36,13 @@ class ActionModule(UpgradeAction):
         work = [steps for name, steps in self.plan.steps.items() if steps.covers and name in alive]
         if not work or self._task.check_mode:
             return {}
-        wait_until_healthy(lambda: self._lacks(work), work[0].host.target, self.progress, pause=1 + len(work) / 100)
+        wait_until_healthy(
+            lambda: self._lacks(work),
+            work[0].host.target,
+            self.progress,
+            patience=self.cluster.settings.wait_timeout,
+            pause=1 + len(work) / 100,
+        )
         if self.plan.covers_nodes:
             for warning in stale_warnings(patiently(lambda: describe_daemonsets(self.client, Selection()))):
                 self.warn(warning)

@@ -28,6 +28,9 @@ options:
   installed:
     description: The result of the install, which says when the node restarted.
     type: dict
+  undone:
+    description: The result of the caller's undo, with C(attempt), C(text) and C(keep_cordon).
+    type: dict
 """
 
 EXAMPLES = r"""

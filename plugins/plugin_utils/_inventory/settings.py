@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...module_utils._errors import UpkeepError
-from . import values
+from . import stop_time, values
 
 Lookup = Callable[[str], object]  # a variable's value, or None
 
 DEFAULT_DRAIN_TIMEOUT = 1800
+DEFAULT_WAIT_TIMEOUT = 300
 COMPONENTS = ("control-plane", "node", "pod", "recycler", "template-service-broker")
 SERVICES = {"origin": "origin", "openshift-enterprise": "atomic-openshift"}
 REGISTRIES = {
@@ -42,6 +43,9 @@ class Settings:
     nodes_max_fail_percentage: int = 0
     nodes_label: str | None = None
     drain_timeout: int = DEFAULT_DRAIN_TIMEOUT
+    wait_timeout: int = DEFAULT_WAIT_TIMEOUT
+    ignored_workloads: list[str] = field(default_factory=list)
+    stop_at: str | None = None
     restart_mode: str = "services"
     disabled_checks: list[str] = field(default_factory=list)
     certificate_days: int = 183
@@ -102,6 +106,9 @@ VARIABLES = {
     "upkeep_kubernetes_version": Variable("kubernetes_version", values.kubernetes_version),
     "upkeep_kubernetes_binaries": Variable("binaries", values.text),
     "upkeep_kubeadm_args": Variable("kubeadm_args", values.arguments),
+    "upkeep_wait_timeout": Variable("wait_timeout", values.some_seconds),
+    "upkeep_ignore_workloads": Variable("ignored_workloads", values.workload_patterns),
+    "upkeep_stop_at": Variable("stop_at", stop_time.checked),
     "etcd_backup_dir": Variable("backup_dir", values.absolute_path),
     "deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
     "openshift_deployment_type": Variable("deployment_type", _one_of(*SERVICES)),

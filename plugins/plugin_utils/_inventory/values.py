@@ -44,6 +44,12 @@ def seconds(value: object) -> int:
     return int(found[1])
 
 
+def some_seconds(value: object) -> int:
+    if not seconds(value):
+        raise ValueError("must be 1 second or more")
+    return seconds(value)
+
+
 def percentage(value: object) -> int:
     found = re.fullmatch(r"([0-9]+)(\.0+)? ?%?", str(value).strip())
     if not found or int(found[1]) > 100:
@@ -63,6 +69,13 @@ def names(value: object) -> list[str]:
     """A list, or text with commas between its items."""
     items = _items(value)
     return [item for item in (map(str.strip, str(value).split(",")) if items is None else items) if item]
+
+
+def workload_patterns(value: object) -> list[str]:
+    patterns = [pattern for item in names(value) for pattern in item.split()]
+    if not all(pattern == "*" or re.fullmatch("[^/]+/[^/]+", pattern) for pattern in patterns):
+        raise ValueError("must be patterns of NAMESPACE/NAME, such as shop/web or batch-*/*")
+    return patterns
 
 
 def arguments(value: object) -> list[str]:

@@ -38,6 +38,10 @@
         steps: "{{ __node_maintenance_steps | default({}) }}"
 
   rescue:
+    - name: Undo the work if the node has not come back
+      ansible.builtin.include_tasks: "{{ __node_maintenance_undo }}"
+      when: __node_maintenance_undo is defined
+
     - name: Lift our cordon unless the node is broken, and fail
       upkeep.cluster._node_maintenance:
         step: abort
@@ -45,3 +49,4 @@
         steps: "{{ __node_maintenance_steps | default({}) }}"
         began: "{{ __node_maintenance_began | default({}) }}"
         drained: "{{ __node_maintenance_drained | default({}) }}"
+        undone: "{{ __node_maintenance_undone | default({}) }}"

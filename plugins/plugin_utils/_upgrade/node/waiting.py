@@ -11,7 +11,6 @@ from ....module_utils._kube.client import ApiError
 from ....module_utils._kube.wait import poll_until
 from ..pods import NAMES_SHOWN
 
-PATIENCE_SECONDS = 300  # without progress
 REMINDER_SECONDS = 30
 
 
@@ -20,6 +19,7 @@ def wait_until_healthy(
     target: str | None,
     say: Callable[[str], None],
     *,
+    patience: float,
     steady: float = 0,
     pause: float = 0.5,
     is_settled: Callable[[], bool] = lambda: False,
@@ -44,9 +44,9 @@ def wait_until_healthy(
         if not lacking:
             return now - well_since >= steady or is_settled()
         well_since = now + pause
-        if now - progressed > PATIENCE_SECONDS:
+        if now - progressed > patience:
             state = f"healthy on {target}" if target else "healthy"
-            raise UpkeepError(f"Not {state} after {PATIENCE_SECONDS} s: {shown}.", lacking=lacking)
+            raise UpkeepError(f"Not {state} after {patience:.0f} s: {shown}.", lacking=lacking)
         if now - reminded > REMINDER_SECONDS:
             say(f"Waiting: {shown}")
             reminded = now
