@@ -36,7 +36,7 @@ def kind():
     """kubectl for the kind cluster. Never the user's own cluster."""
     if "UPKEEP_TEST_INVENTORY" not in os.environ:
         pytest.fail("This test needs the kind cluster: tests/cluster/cluster run pytest ...", pytrace=False)
-    return Kubectl(paths.WORK / "kubeconfig")
+    return Kubectl(os.environ["KUBECONFIG"])
 
 
 @pytest.fixture(scope="session")
