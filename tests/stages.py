@@ -69,7 +69,7 @@ def long_tier():
     """Each file gets a new cluster, and may leave it in any state."""
     files = sorted(path.relative_to(paths.ROOT) for path in paths.ROOT.glob("tests/long/test_*.py"))
     stages = [pytest(f"long-{file.stem.removeprefix('test_')}", file, prefix=[CLUSTER, "with"]) for file in files]
-    return [[[Stage("downloads", ["python", "-m", "support.tools"], vital=True), *stages]]]
+    return [[[Stage("downloads", ["python", "-m", "support.long_downloads"], vital=True), *stages]]]
 
 
 def all_tier():

@@ -19,6 +19,8 @@ PACKAGES = {
     "python2.7": ["python=2.7"],
     "python3.12": ["python=3.12"],
 }
+# These are fetched only when named, so that `make test` does without them.
+LONG_PACKAGES = {"coredns": ["coredns=1.8.4"]}
 
 
 @contextlib.contextmanager
@@ -35,11 +37,11 @@ def building(folder):
 
 
 def bin_dir(name):
-    """The folder with the programs of one entry of PACKAGES."""
+    """The folder with the programs of one entry of PACKAGES or LONG_PACKAGES."""
     prefix = CACHE / "conda" / name
     with building(prefix) as needed:
         if needed:
-            asyncio.run(_install(PACKAGES[name], prefix))
+            asyncio.run(_install((PACKAGES | LONG_PACKAGES)[name], prefix))
     return prefix / "bin"
 
 

@@ -30,9 +30,22 @@ def stage_new_version():
     subprocess.run([os.environ["UPKEEP_TEST_CLUSTER"], "stage"], check=True)
 
 
+def load_image(root, names, *changes):
+    """Make a folder into an image, with these Dockerfile lines, and put it on every node under each name."""
+    archive = subprocess.run(["tar", "-C", root, "-c", "."], check=True, capture_output=True).stdout
+    options = [f"--change={line}" for line in ("ENV PATH=/usr/bin", *changes)]
+    for name in names:
+        subprocess.run(["docker", "import", *options, "-", name], input=archive, check=True)
+    subprocess.run([os.environ["UPKEEP_TEST_CLUSTER"], "load", *names], check=True)
+
+
+def copy(folder, node, destination):
+    subprocess.run(["docker", "cp", f"{folder}/.", f"{node}:{destination}"], check=True, capture_output=True)
+
+
 def serve(folder):
     """Offer a copy of the folder to the nodes, at SERVER."""
-    subprocess.run(["docker", "cp", f"{folder}/.", f"{MASTER}:/srv"], check=True, capture_output=True)
+    copy(folder, MASTER, "/srv")
     on(MASTER, "systemd-run python3 -m http.server --directory /srv 8080")
     wait_until(lambda: on(MASTER, "ss -Hltn sport 8080"), "the web server")
 

@@ -18,8 +18,12 @@ def source_line(version):
     return f"deb [trusted=yes] {kind.SERVER}/{_folder(version)}/ /"
 
 
+def minor_folder(version):
+    return f"core:/stable:/v{version.rpartition('.')[0]}"
+
+
 def _folder(version):
-    return f"core:/stable:/v{version.rpartition('.')[0]}/deb"
+    return f"{minor_folder(version)}/deb"
 
 
 def _build(root, version, binaries):

@@ -38,6 +38,10 @@ def drain_only(namespace, tag):
     )
 
 
+def daemonset(namespace, name, script):
+    return _object("apps/v1", "DaemonSet", namespace, name, _template(name, 1, command=["sh", "-c", script]))
+
+
 def install(namespace, node, replicas, available):
     """All replicas start on one node, so that only the budget keeps a drain from taking them together."""
     kubectl = kind.kubectl()
