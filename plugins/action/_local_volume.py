@@ -12,7 +12,8 @@ from ..plugin_utils._components.local_volume import lifecycle, resource
 DEFAULT_NAMESPACE = "local-storage"
 DEFAULT_IMAGES = {
     "provisioner": "quay.io/openshift/origin-local-storage-static-provisioner",
-    "diskmaker": "quay.io/openshift/origin-local-storage-diskmaker",
+    # From 4.6 on it needs a subcommand, and later ones read no ConfigMap.
+    "diskmaker": "quay.io/openshift/origin-local-storage-diskmaker:4.5",
 }
 
 

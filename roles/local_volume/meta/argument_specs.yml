@@ -21,7 +21,7 @@ argument_specs:
         description: When unset, V(quay.io/openshift/origin-local-storage-static-provisioner).
       local_volume_diskmaker_image:
         type: str
-        description: When unset, V(quay.io/openshift/origin-local-storage-diskmaker).
+        description: When unset, V(quay.io/openshift/origin-local-storage-diskmaker:4.5). Those from 4.6 on do not start in this pod.
       local_volume_strategy:
         type: str
         choices: [auto, recreate]
