@@ -19,6 +19,9 @@ options:
   steps:
     description: The host's steps, C(__upkeep_steps).
     type: dict
+  began:
+    description: The result of the cordon, for V(install).
+    type: dict
 """
 
 EXAMPLES = r"""

@@ -47,15 +47,17 @@ class Command(NamedTuple):
     script: str | None = None  # as ROLE/FILE
     changes: bool = True
     title: str = ""  # for the operator, where the command does not explain itself
+    shown: str = ""  # in place of arguments that would tell the operator nothing
 
     def __str__(self) -> str:
-        return shlex.join([Path(self.script).name, *self.argv] if self.script else self.argv)
+        return self.shown or shlex.join([Path(self.script).name, *self.argv] if self.script else self.argv)
 
 
 def role_script(name: str) -> str:
-    """The text of ROLE/FILE, from that role's `files` folder."""
+    """The text of ROLE/FILE, from that role's `files` folder. A line `. ROLE/FILE` gives way to that text."""
     role, _, file = name.partition("/")
-    return (ROLES / role / "files" / file).read_text(encoding="utf-8")
+    text = (ROLES / role / "files" / file).read_text(encoding="utf-8")
+    return re.sub(r"(?m)^\. (\w+/\S+\.sh)$", lambda line: role_script(line[1]), text)
 
 
 def shell_command(script: str, arguments: Sequence[object] = ()) -> list[str]:
@@ -68,10 +70,11 @@ def run(action: Any, argv: Sequence[str]) -> Outcome:
     return Outcome(result["rc"], result["stdout"].replace("\r\n", "\n"), result["stderr"])
 
 
-def run_to_its_end(action: Any, command: Command, host: str) -> str:
-    """Run a command that must not be cut off, and return its output."""
+def run_to_its_end(action: Any, command: Command, host: str, kubelet: str = "") -> str:
+    """Run a command that must not be cut off, and return its output. It also finds the programs beside `kubelet`."""
     argv = shell_command(role_script(command.script), command.argv) if command.script else command.argv
-    outcome = run(action, shell_command(EXCLUSIVELY, argv))
+    variables = f'export KUBELET={shlex.quote(kubelet)}\nPATH="$PATH:${{KUBELET%/*}}"\n' if kubelet else ""
+    outcome = run(action, shell_command(variables + EXCLUSIVELY, argv))
     if outcome.status:
         message = f"`{command}` failed on {host} (exit {outcome.status}).\n{outcome.tail()}"
         raise UpkeepError(message, changed=command.changes, stdout=outcome.stdout)

@@ -32,6 +32,7 @@ class Platform:
     has_kubeadm_config = False  # from which kubeadm writes the static pods, the kubelet's file and kube-proxy
     has_image_streams = False  # which give the network's DaemonSets their image
     backs_up_etcd_hosts = False  # and not only masters
+    can_undo = False  # the upgrade of a node
 
     def program_version(self, output: str) -> str | None:
         return plain_version(output)
@@ -57,6 +58,10 @@ class Platform:
         """When the control plane is upgraded."""
         return False
 
+    def node_unit(self, settings: Settings) -> str:
+        """The systemd unit that runs the kubelet."""
+        return "kubelet"
+
     def packages(self, settings: Settings) -> list[str]:
         return list(self.programs)
 
@@ -64,7 +69,7 @@ class Platform:
         """The hosts that can take a snapshot."""
         return groups.get("masters", ())
 
-    def snapshot(self, file: str, node: str) -> Command:
+    def snapshot(self, file: str, node: str, static_pods: str) -> Command:
         raise UpkeepError(f"{node} is neither a kubeadm nor an OpenShift 3 host, so its etcd cannot be backed up.")
 
     def download(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
@@ -76,8 +81,8 @@ class Platform:
     def start_control_plane(self, settings: Settings, kubeadm: Sequence[str]) -> list[Command]:
         return []
 
-    def install(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
-        """They print `stopped at` or `restarted at`, with the host's clock."""
+    def install(self, settings: Settings, source: str, configures: bool) -> list[Command]:
+        """They print `stopped at` or `restarted at`, with the host's clock. `configures` is about the kubelet."""
         return []
 
     def check_installed(self, settings: Settings) -> list[Command]:

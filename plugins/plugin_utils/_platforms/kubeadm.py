@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ...module_utils._errors import UpkeepError
 from .._host.shell import Command
 from .._inventory.settings import Settings
 from .base import Objection, Platform
+from .kubeadm_args import flags_of
 
 PROGRAMS = ("kubeadm", "kubelet", "kubectl")
 BINARY_FILES = tuple(program + suffix for program in PROGRAMS for suffix in ("", ".sha256"))
+UPGRADE = ["kubeadm", "upgrade"]
 RESTART = "systemctl daemon-reload && systemctl restart kubelet && date '+restarted at %s'"
 
 
@@ -22,17 +25,22 @@ class Kubeadm(Platform):
     start_step = "kubeadm"
     nodes_report_version = True
     has_kubeadm_config = True
+    can_undo = True
 
     def objections(self, settings: Settings, target: str | None) -> Iterator[Objection]:
         if settings.openshift_version and not target:
             message = "is a kubeadm host, so it keeps its version until upkeep_kubernetes_version is set."
             yield Objection("inventory", message, blocks=False)
+        try:
+            flags_of(settings.kubeadm_args)
+        except UpkeepError as error:
+            yield Objection("inventory", error.message)
 
     def renews_certificate(self, settings: Settings, path: str) -> bool:
         return "--certificate-renewal=false" not in settings.kubeadm_args and not path.endswith("ca.crt")
 
-    def snapshot(self, file: str, node: str) -> Command:
-        return Command([file, node], "etcd_backup/kubeadm_snapshot.sh")
+    def snapshot(self, file: str, node: str, static_pods: str) -> Command:
+        return Command([file, node, static_pods], "etcd_backup/kubeadm_snapshot.sh")
 
     def download(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
         return [_programs("download", settings, source, *PROGRAMS)]
@@ -41,11 +49,10 @@ class Kubeadm(Platform):
         return [_programs("install", settings, source, "kubeadm")]
 
     def start_control_plane(self, settings: Settings, kubeadm: Sequence[str]) -> list[Command]:
-        return [_upgrade(settings, *kubeadm)]
+        return [_upgrade(*kubeadm)]
 
-    def install(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
-        # A master has upgraded its kubelet's configuration with its control plane.
-        configure = [] if is_master else [*self.prepare_control_plane(settings, source), _upgrade(settings, "node")]
+    def install(self, settings: Settings, source: str, configures: bool) -> list[Command]:
+        configure = [*self.prepare_control_plane(settings, source), _upgrade("node")] if configures else []
         programs = _programs("install", settings, source, "kubeadm", "kubectl", "kubelet")
         return [*configure, programs, Command(["sh", "-c", RESTART], title="restart the kubelet")]
 
@@ -64,5 +71,6 @@ def _programs(verb: str, settings: Settings, source: str, *programs: str) -> Com
     return Command([verb, str(settings.target_version), *programs], f"node_upgrade/{source}.sh", title=title)
 
 
-def _upgrade(settings: Settings, *words: str) -> Command:
-    return Command(["kubeadm", "upgrade", *words, *settings.kubeadm_args], title=" ".join(["kubeadm upgrade", *words]))
+def _upgrade(*words: str) -> Command:
+    """Without upkeep_kubeadm_args, as only the new kubeadm can say which of them it takes."""
+    return Command([*UPGRADE, *words], title=" ".join([*UPGRADE, *words]))

@@ -55,13 +55,16 @@ class OpenShift3(Platform):
             message = f"OpenShift {release} is asked for, but only patch upgrades of {RELEASE} are supported."
             yield Objection("platform", message)
 
+    def node_unit(self, settings: Settings) -> str:
+        return f"{settings.service}-node"
+
     def packages(self, settings: Settings) -> list[str]:
         return [f"{settings.service}{suffix}{settings.pkg_version}" for suffix in RPM_SUFFIXES]
 
     def etcd_members(self, groups: Mapping[str, Sequence[str]]) -> Sequence[str]:
         return groups.get("etcd") or groups.get("masters", ())[:1]
 
-    def snapshot(self, file: str, node: str) -> Command:
+    def snapshot(self, file: str, node: str, static_pods: str) -> Command:
         return Command([file], "etcd_backup/openshift3_snapshot.sh")
 
     def download(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
@@ -72,7 +75,7 @@ class OpenShift3(Platform):
         """The kubelet may have collected the image, and must not have to pull it while the API server is down."""
         return [_pull(settings, "control-plane")]
 
-    def install(self, settings: Settings, source: str, is_master: bool) -> list[Command]:
+    def install(self, settings: Settings, source: str, configures: bool) -> list[Command]:
         return [_packages("install", settings)]
 
     def check_installed(self, settings: Settings) -> list[Command]:

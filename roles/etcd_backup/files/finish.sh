@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Arguments: the backup's folder, and `snapshot` if it must hold one.
+# Arguments: the backup's folder, `snapshot` if it must hold one, and the kubelet's files.
 set -e
 umask 077
 folder=$1
@@ -12,14 +12,17 @@ if [ "$2" = snapshot ]; then
   fi
 fi
 
+shift 2
 cd /
-set --
-for path in etc/kubernetes var/lib/kubelet/config.yaml var/lib/kubelet/kubeadm-flags.env \
-  etc/origin/master etc/origin/node/pods etc/origin/node/node-config.yaml etc/etcd; do
-  [ ! -e $path ] || set -- "$@" $path
+set -- /etc/kubernetes /etc/origin/master /etc/origin/node/pods /etc/origin/node/node-config.yaml /etc/etcd "$@"
+for path; do
+  shift
+  [ ! -e "$path" ] || set -- "$@" "${path#/}"
 done
 # kubeadm leaves whole copies of etcd's data in its tmp folder.
-tar -czf "$folder/configuration.tar.gz" --exclude=etc/kubernetes/tmp "$@"
+# Status 1 says that a file grew, shrank or went while it was read, as audit logs do. An error is 2.
+said=$(tar -czf "$folder/configuration.tar.gz" --exclude=etc/kubernetes/tmp "$@" 2>&1) ||
+  [ $? = 1 ] || { echo "$said" && exit 1; }
 tar -tzf "$folder/configuration.tar.gz" >/dev/null
 
 find "$folder" -type f -exec chmod 600 {} +

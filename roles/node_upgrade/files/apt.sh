@@ -1,17 +1,14 @@
 # shellcheck shell=sh
 # Arguments: download or install, the version, and the packages.
 set -e
+. node_upgrade/sources.sh
 action=$1 version=$2
 shift 2
 # needrestart could restart the container runtime of a master that is not drained.
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 
 if [ "$action" = download ]; then
-  for file in /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources; do
-    if grep -Eqs 'core:?/stable:?/v' "$file"; then
-      sed -Ei --follow-symlinks "s#(core:?/stable:?/v)[0-9]+\.[0-9]+#\1${version%.*}#" "$file"
-    fi
-  done
+  move_sources "$version" /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources
   # Another repository may be down. If ours is, the next step says so.
   apt-get -qq update || true
 fi

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Arguments: download or install, the version, and the programs.
 set -e
+. node_upgrade/program_path.sh
 action=$1 version=$2
 shift 2
 cd "/var/cache/upkeep/$version"
@@ -16,7 +17,7 @@ check() {
 }
 
 replace() {
-  path=$(readlink -f "$(command -v "$1" || echo "/usr/bin/$1")")
+  path=$(readlink -f "$(program_path "$1")")
   # A rename leaves the running program alone, and never half a file.
   install -m 755 "$1" "$path.upkeep"
   mv -f "$path.upkeep" "$path"

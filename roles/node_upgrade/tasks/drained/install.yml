@@ -4,4 +4,5 @@
     step: install
     cluster: "{{ __upkeep_cluster }}"
     steps: "{{ __upkeep_steps }}"
+    began: "{{ __node_maintenance_began | default({}) }}"
   register: __node_upgrade_installed

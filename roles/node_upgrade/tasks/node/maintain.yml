@@ -8,3 +8,11 @@
     node_maintenance_tasks: "{{ __node_upgrade_tasks }}/drained.yml"
     __node_maintenance_steps: "{{ __upkeep_steps }}"
     __node_maintenance_installed: "{{ __node_upgrade_installed | default({}) }}"
+    __node_maintenance_undo: "{{ __node_upgrade_tasks }}/undo.yml"
+    __node_maintenance_undone: "{{ __node_upgrade_undone | default({}) }}"
+
+- name: Remove the copy of the old version
+  upkeep.cluster._undo_node:
+    step: discard
+    cluster: "{{ __upkeep_cluster }}"
+    steps: "{{ __upkeep_steps }}"

@@ -2,7 +2,10 @@
 
 import base64
 import json
+import re
 import subprocess
+import time
+from pathlib import Path
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.connection import ConnectionBase
@@ -34,6 +37,11 @@ options:
     description: A command that holds this text fails.
     vars:
       - name: simulated_broken
+  bad_kubelets:
+    description: The versions whose kubelet does not get its Node Ready.
+    default: ""
+    vars:
+      - name: simulated_bad_kubelets
 """
 NEW = "1.34.3"
 COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
@@ -68,9 +76,28 @@ class Connection(ConnectionBase):
                 image = f"{each}=example.test/{each}:v{NEW}"
                 self._kubectl("set", "image", "--namespace=kube-system", f"pod/{each}-{name}", image)
         elif "systemctl restart kubelet" in command:
-            status = {"status": {"nodeInfo": {"kubeletVersion": f"v{NEW}"}}}
-            self._kubectl("patch", "node", name, "--subresource=status", "--patch", json.dumps(status))
+            self._start_kubelet(NEW)
+        elif "store=/var/lib/upkeep/undo" in command:
+            return self._undo_step(command)
         return "/var/backups/upkeep/folder"
+
+    def _start_kubelet(self, version):
+        ready = {"type": "Ready", "status": str(version not in self.get_option("bad_kubelets"))}
+        ready["lastHeartbeatTime"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        patch = json.dumps({"status": {"nodeInfo": {"kubeletVersion": f"v{version}"}, "conditions": [ready]}})
+        self._kubectl("patch", "node", self.get_option("remote_addr"), "--subresource=status", "--patch", patch)
+
+    def _undo_step(self, command):
+        """The record is kept in the folder in which Ansible runs."""
+        record = Path(f"{self.get_option('remote_addr')}.record")
+        if "systemctl start kubelet" in command:
+            self._start_kubelet(json.loads(record.read_text())["kubelet"])
+            return "stopped at 1"
+        if written := re.search(r'{"version.*?}', command):
+            record.write_text(written[0])
+        elif " sh discard" in command:
+            record.unlink(missing_ok=True)
+        return f"\n@@upkeep record\n{record.read_text()}" if record.exists() else ""
 
     def _kubectl(self, *arguments):
         command = [self.get_option("kubectl"), f"--kubeconfig={self.get_option('kubeconfig')}", *arguments]
@@ -95,6 +122,8 @@ class Connection(ConnectionBase):
             found = {"refusal": "No such file or directory"}
         elif "section running program" in script or "section file" in script:
             found = {}
+        elif "section journal" in script:
+            found = {"journal": "panic: {{ simulated }}"}
         elif "section diff" in script:
             found = {"diff": ""}
         else:
