@@ -2,6 +2,8 @@
 # The whole upgrade. Run it again to go on after a failure.
 - name: Check everything, and plan
   ansible.builtin.import_playbook: _preflight.yml
+  vars:
+    __upkeep_changes_hosts: true
 
 - name: Upgrade the control planes, then the nodes
   ansible.builtin.import_playbook: _hosts.yml

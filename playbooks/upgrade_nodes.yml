@@ -3,6 +3,7 @@
 - name: Check everything, and plan
   ansible.builtin.import_playbook: _preflight.yml
   vars:
+    __upkeep_changes_hosts: true
     preflight_phases: [nodes]
 
 - name: Upgrade the nodes

@@ -23,6 +23,7 @@ class ActionModule(UpgradeAction):
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
         host, target = self.steps.host, str(self.steps.host.target)
         if params["step"] == "begin":
+            self.hold_lock()
             return self._write(lambda node: marks.start(node, STEP, target))
         if params["step"] == "end":
             return self._write(lambda node: marks.end(node, STEP, None)) if self.steps.control_plane else {}

@@ -29,6 +29,7 @@ class ActionModule(UpgradeAction):
             return self._download()
         if self._task.check_mode:
             return {"changed": True}
+        self.hold_lock()
         self._store = Store(self, self.steps.host)
         step = {"prepare": self._prepare_master, "start": self._start, "install": self._install}[params["step"]]
         return step(self.cluster.settings, self.steps.host)

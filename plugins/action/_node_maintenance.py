@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,18 +13,21 @@ from ..plugin_utils._actions.base import ROLLOUT
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.host import HostFacts, roles_of
-from ..plugin_utils._upgrade.node import marks, verify
-from ..plugin_utils._upgrade.node.drain import drain
+from ..plugin_utils._upgrade.lock.cluster_lock import check_run_is_alive
+from ..plugin_utils._upgrade.node import marks, pending, readiness, verify
+from ..plugin_utils._upgrade.node.drain import Drain
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
+from ..plugin_utils._upgrade.node.taints import taint_only
 from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
-from ..plugin_utils._upgrade.pods import is_serving, resident
+from ..plugin_utils._upgrade.pods import few
 from ..plugin_utils._upgrade.state import HostPlan
+from ..plugin_utils._upgrade.workloads.baseline import Baseline, read_baseline
+from ..plugin_utils._upgrade.workloads.recovery import Recovery
 
-STEPS = ("begin", "drain", "replace_pods", "wait", "end", "unmark", "abort")
+STEPS = ("begin", "drain", "replace_pods", "wait", "end", "workloads", "unmark", "abort")
 
 
 class ActionModule(UpgradeAction):
-    _requires_connection = True
     argument_spec: ClassVar[dict[str, Any]] = {
         "step": {"type": "str", "choices": STEPS, "required": True},
         "steps": {"type": "dict", "default": {}},
@@ -50,23 +53,58 @@ class ActionModule(UpgradeAction):
         return HostPlan(HostFacts(self.host_name, self.cluster.node_name, self.cluster.platform, roles))
 
     def _begin(self) -> Json:
-        if not (self.platform.drain_client and self.task_vars["groups"].get("masters")):
-            raise UpkeepError(
-                f"{self.host_name} cannot be drained: that takes a kubeadm or OpenShift 3 node, and a group masters."
-            )
+        if self.cluster.platform == "none":
+            raise UpkeepError(f"{self.host_name} cannot be drained: it is neither a kubeadm nor an OpenShift 3 node.")
+        self.hold_lock()
+        if not self._task.check_mode:
+            nodes = patiently(lambda: self.client.list("v1", "Node"))
+            self._recovery(readiness.owed(nodes, self._node)).wait(self.progress)
+            self._taint_the_rest([node["metadata"]["name"] for node in nodes])
         before, after = self._write(lambda node: marks.start(node, self._mark, self._target))
-        pods = patiently(lambda: pods_on(self.client, self._node))
+        baseline, workloads = patiently(lambda: readiness.measure(self.client, self.run_state, self._node))
+        self._write(lambda _: readiness.stored_as(baseline))
+        excused = [each.state for each in workloads if baseline.workloads[each.ref].ready < each.wanted]
+        if excused := excused + [f"the pod of {name} is not ready" for name in baseline.unwell]:
+            self.warn(f"Unwell before {self._node} was drained, and so excused: {few(excused)}.")
         return {
             "changed": True,
             "attempt": after["metadata"]["resourceVersion"],
             "resumed": marks.read_mark(before, self._mark) is not None,
-            "unwell": [name for pod in pods if (name := resident(pod)) and not is_serving(pod)],
+            "unwell": baseline.unwell,
         }
 
+    def _taint_the_rest(self, nodes: list[str]) -> None:
+        """Once for each batch."""
+        is_upgrade = bool(self.params["steps"])
+        with self.run_state.edit("taints") as rounds:
+            begun = rounds.setdefault("upgrade" if is_upgrade else self._task.get_play()._uuid, [])
+            if self.host_name in begun:
+                return
+            begun += map(str, self.task_vars["ansible_play_batch"])
+            if is_upgrade:
+                planned = pending.of_plan(self.task_vars["__upkeep_plan"])
+            else:
+                planned = pending.by_name(self.task_vars["ansible_play_hosts"], set(nodes))
+            patiently(lambda: taint_only(self.client, pending.still_to_do(planned, set(begun))))
+
     def _drain(self) -> Json:
-        if not self._task.check_mode:
-            drain(self, self.client, self.cluster.platform, self._node, self.cluster.settings.drain_timeout)
-        return {"changed": True, "attempt": self.params["began"]["attempt"]}
+        result = {"changed": True, "attempt": self.params["began"]["attempt"]}
+        if self._task.check_mode:
+            return result
+        self.client.before_write = lambda _: check_run_is_alive()
+        drain = Drain(self.client, self._node, self._baseline().workloads, self.cluster.settings, self._turn_to_evict)
+        drain.run(self.progress)
+        if drain.returned:
+            self.warn(
+                f"These pods tolerate the cordon, and came to {self._node} during its drain: {few(drain.returned)}."
+            )
+        return result | {"evicted": drain.evicted}
+
+    @contextmanager
+    def _turn_to_evict(self) -> Iterator[None]:
+        self.hold_lock()
+        with self.run_state.turn("evict"):
+            yield
 
     def _replace_pods(self) -> Json:
         changed = False
@@ -82,12 +120,13 @@ class ActionModule(UpgradeAction):
     def _wait(self) -> Json:
         host, installed = self.steps.host, self.params["installed"]
         pods: list[Json] = []
+        baseline = self._baseline()
 
         def look() -> Iterator[str]:
             node = self.client.get(Ref("v1", "Node", self._node))
             yield from verify.kubelet(host, node, installed.get("stopped_at", 0))
             pods[:] = pods_on(self.client, self._node)
-            yield from verify.residents(pods, self.params["began"]["unwell"])
+            yield from self._own_pods_lack(baseline, pods)
 
         def is_settled() -> bool:
             """A master's new kubelet may restart the static pods some seconds after it has reported."""
@@ -105,11 +144,26 @@ class ActionModule(UpgradeAction):
         return {}
 
     def _end(self) -> Json:
-        post_hook_follows = "node/post_hook.yml" in self.steps.tasks
-        leave = marks.Mark(self._target, finished=True) if post_hook_follows else None
+        self.hold_lock()
+        leave = marks.Mark(self._target, finished=True)
         self._write(lambda node: marks.end(node, self._mark, leave, self.cluster.settings.schedulable))
-        self.start_phase(None if post_hook_follows else "done")
         return {"changed": True}
+
+    def _workloads(self) -> Json:
+        if self._task.check_mode:
+            return {}
+        self.hold_lock()
+        baseline = self._baseline()
+        if baseline.workloads:
+            self.start_phase("workloads")
+            self._recovery(baseline).wait(self.progress)
+            readiness.note_moved(self.run_state, baseline)
+        post_hook_follows = "node/post_hook.yml" in self.steps.tasks
+        self._write(lambda _: readiness.stored_as(None))
+        if not post_hook_follows:
+            self._unmark()
+        self.start_phase(None if post_hook_follows else "done")
+        return {}
 
     def _unmark(self) -> Json:
         self._write(lambda node: marks.end(node, self._mark, None))
@@ -120,20 +174,37 @@ class ActionModule(UpgradeAction):
         failure, began = self.rescued(), self.params["began"]
         # A node that nothing was done to needs no mark.
         untouched = began.get("resumed") is False and self.params["drained"].get("attempt") != began["attempt"]
-        state, changed = "still cordoned" if "attempt" in began else None, False
         undone = self.params["undone"] if self.params["undone"].get("attempt") == began.get("attempt") else {}
-
-        def patch_for(node: Json) -> Json | None:
-            return (
-                None if undone.get("keep_cordon") else marks.abort(node, self._mark, self._target, untouched=untouched)
-            )
-
-        with suppress(UpkeepError):
-            before, after = self._write(patch_for)
-            state = "still cordoned" if after["spec"].get("unschedulable") else "schedulable again"
-            changed = before != after
+        state, changed = None, False
+        if "attempt" in began:
+            state = "still cordoned"
+            with suppress(UpkeepError):
+                before, after = self._leave(untouched=untouched, is_broken=bool(undone.get("keep_cordon")))
+                state = "still cordoned" if after["spec"].get("unschedulable") else "schedulable again"
+                changed = before != after
         message = "\n".join(filter(None, [failure.cause, undone.get("text"), state and f"{self._node} is {state}."]))
         raise UpkeepError(message, changed=changed, failed_task=failure.task, rollouts=failure.rollouts)
+
+    def _leave(self, *, untouched: bool, is_broken: bool) -> tuple[Json, Json]:
+        self.hold_lock()
+        baseline = self._baseline()
+        if untouched and not patiently(self._recovery(baseline).lacking):
+            self._write(lambda _: readiness.stored_as(None))
+        is_broken = is_broken or patiently(lambda: any(self._own_pods_lack(baseline, pods_on(self.client, self._node))))
+        return self._write(
+            lambda node: marks.abort(node, self._mark, self._target, untouched=untouched, is_broken=is_broken)
+        )
+
+    def _own_pods_lack(self, baseline: Baseline, pods: list[Json]) -> Iterator[str]:
+        yield from verify.residents(pods, baseline.unwell)
+        yield from readiness.vanished(self.client, baseline, pods)
+
+    def _baseline(self) -> Baseline:
+        node = patiently(lambda: self.client.get(Ref("v1", "Node", self._node)))
+        return (node and read_baseline(node)) or Baseline()
+
+    def _recovery(self, baseline: Baseline) -> Recovery:
+        return Recovery(self.client, baseline.workloads, self.cluster.settings)
 
     def _write(self, patch_for: Callable[[Json], Json | None]) -> tuple[Json, Json]:
         return marks.write(self.client, self._node, patch_for, dry=self._task.check_mode)

@@ -14,13 +14,16 @@ from ..plugin_utils._actions.base import plain
 from ..plugin_utils._inventory.access import ClusterAccess
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.cluster import patiently
 from ..plugin_utils._upgrade.host import GROUPS
-from ..plugin_utils._upgrade.planning import plays
+from ..plugin_utils._upgrade.node.marks import taking_pods
+from ..plugin_utils._upgrade.planning import drains, plays
 from ..plugin_utils._upgrade.preflight import binaries
 from ..plugin_utils._upgrade.preflight.findings import Finding
 from ..plugin_utils._upgrade.preflight.host_checks import Examination
 from ..plugin_utils._upgrade.preflight.judge import Judge
 from ..plugin_utils._upgrade.state import HostPlan, Plays, UpgradePlan
+from ..plugin_utils._upgrade.workloads.reader import read_all
 
 NO_MASTERS = (
     "The inventory has no host in the group masters. Check -i, and any warning above about parsing it. "
@@ -42,9 +45,15 @@ class ActionModule(UpgradeAction):
         if params["no_masters"]:
             raise UpkeepError(NO_MASTERS)
         if params["plan"]:
-            return asdict(self._complete(list(self.plan.steps.values()), self.plan.plays))
-        plan = self._complete(*self._judge(params["phases"]))
+            plan = self._complete(list(self.plan.steps.values()), self.plan.plays)
+            return asdict(plan if plan.plays == self.plan.plays else self._with_drains(plan)[0])
+        judged = self._judge(params["phases"])
+        if self.task_vars.get("__upkeep_changes_hosts"):
+            self.hold_lock()
+        plan, lines = self._with_drains(self._complete(*judged))
         self.progress("\n  ".join(["Plan:", *map(plays.describe, plan.steps.values())]))
+        if lines:
+            self.progress("\n  ".join(["Drains:", *lines]))
         return asdict(plan)
 
     def _judge(self, phases: list[str]) -> tuple[list[HostPlan], Plays]:
@@ -66,6 +75,7 @@ class ActionModule(UpgradeAction):
         judge.conclude([*findings, *of_cluster, *self._check_binaries(work, usable)], work, self.warn)
         for steps in work:
             steps.host.kubelet_config = {}  # it has served its purpose, and the plan goes to every host
+            steps.stops = bool(settings.stop_at)
         return work, plays.first_plays(work, phases, settings, is_whole=is_whole)
 
     def _check_binaries(self, work: Sequence[HostPlan], examined: Sequence[Examination]) -> Iterator[Finding]:
@@ -82,3 +92,13 @@ class ActionModule(UpgradeAction):
     def _complete(self, work: list[HostPlan], hosts: Plays) -> UpgradePlan:
         daemonsets = describe_daemonsets(self.client, Selection(), self.warn) if plays.covers_nodes(work) else []
         return plays.complete(work, daemonsets, hosts, check_mode=self.task_vars["ansible_check_mode"])
+
+    def _with_drains(self, plan: UpgradePlan) -> tuple[UpgradePlan, list[str]]:
+        if not (plan.plays.master_nodes or plan.plays.workers):
+            return plan, []
+        pods, workloads, nodes = patiently(lambda: read_all(self.client))
+        plan, account = drains.plan_drains(
+            plan, pods, workloads, taking_pods(nodes), self.cluster.settings.ignored_workloads
+        )
+        self.note("plan", plan=account)
+        return plan, list(drains.describe(account))

@@ -1,4 +1,4 @@
-"""The end of an upgrade: waits until the hosts really run the target version, and says what was left out."""
+"""The end of an upgrade: waits for the target version and the workloads, and says what was left out."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ from ..module_utils._rollout.options import Selection
 from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.cluster import patiently
-from ..plugin_utils._upgrade.node import verify
+from ..plugin_utils._upgrade.node import readiness, verify
 from ..plugin_utils._upgrade.node.stale_pods import stale_warnings
 from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
 from ..plugin_utils._upgrade.pods import control_plane_pods, image_of, is_serving
 from ..plugin_utils._upgrade.state import HostPlan
+from ..plugin_utils._upgrade.workloads.baseline import highest
+from ..plugin_utils._upgrade.workloads.recovery import Recovery
 
 COMPONENTS_LEFT_OUT = (
     "The components (the broker, local volumes and your DaemonSets) were not upgraded, because --limit leaves out "
@@ -44,6 +46,8 @@ class ActionModule(UpgradeAction):
             pause=1 + len(work) / 100,
         )
         if self.plan.covers_nodes:
+            moved = [readiness.moved(self.run_state), readiness.owed(patiently(lambda: self.client.list("v1", "Node")))]
+            Recovery(self.client, highest(moved), self.cluster.settings).wait(self.progress)
             for warning in stale_warnings(patiently(lambda: describe_daemonsets(self.client, Selection()))):
                 self.warn(warning)
         return {"verified": [steps.host.name for steps in work]}

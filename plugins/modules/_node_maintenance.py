@@ -15,7 +15,7 @@ options:
   step:
     description: What to do.
     type: str
-    choices: [begin, drain, replace_pods, wait, end, unmark, abort]
+    choices: [begin, drain, replace_pods, wait, end, workloads, unmark, abort]
   steps:
     description: The host's steps, C(__upkeep_steps).
     type: dict

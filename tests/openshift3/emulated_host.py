@@ -73,7 +73,7 @@ class EmulatedHost:
             (root / path).write_text(text)
         (root / "usr/libexec/emulation/python").chmod(0o755)
         (root / "usr/bin/python").symlink_to(tools.bin_dir("python2.7") / "python2.7")
-        for program in ("kube-controller-manager", "kubectl", "etcdctl"):
+        for program in ("kube-controller-manager", "etcdctl"):
             (root / "usr/libexec/emulation" / program).symlink_to(self._plane.bin / program)
 
     def _node_files(self):

@@ -78,12 +78,12 @@ def test_masters_go_one_at_a_time_between_their_hooks(upgrade):
     steps = ["master_upgrade_pre_hook", "master_upgrade_hook", f"api started v{NEW}", f"controllers started v{NEW}"]
     steps += ["master_upgrade_post_hook"]
     expected = [f"{master} {step}" for master in ("master1", "master2") for step in steps]
-    assert in_order(upgrade, f"node1 downloaded {NEW}", *expected, "master1 drained master1"), upgrade
+    assert in_order(upgrade, f"node1 downloaded {NEW}", *expected, "master1 drained"), upgrade
 
 
 def test_a_node_is_upgraded_drained_between_its_hooks(upgrade):
     steps = ["node_upgrade_pre_hook", "node stopped", f"installed {NEW}", "node started", "node_upgrade_hook"]
-    before = ["master2 node started", "node1 node_upgrade_pre_drain_hook", "master1 drained node1"]
+    before = ["master2 node started", "node1 node_upgrade_pre_drain_hook", "node1 drained"]
     assert in_order(upgrade, *before, *(f"node1 {step}" for step in steps), "node1 node_upgrade_post_hook"), upgrade
 
 
@@ -92,7 +92,7 @@ def test_a_node_is_upgraded_drained_between_its_hooks(upgrade):
 def test_a_network_pod_is_replaced_once_and_only_while_its_node_is_drained(upgrade, node, app):
     stopped = f"{node} pod {app} stopped"
     assert upgrade.count(stopped) == 1
-    assert in_order(upgrade, f"master1 drained {node}", stopped, f"{node} node started"), upgrade
+    assert in_order(upgrade, f"{node} drained", stopped, f"{node} node started"), upgrade
 
 
 def test_the_admins_cordon_and_the_workload_are_still_there(cluster, upgrade):
@@ -149,7 +149,11 @@ def test_a_failed_install_leaves_the_node_service_running(cluster, upgrade):
     node.path("/var/lib/emulation/disk-full").touch()
     host = {"name": "node1", "node_name": "node1", "platform": "openshift3", "roles": ["nodes"]}
     settings = {
-        "__upkeep_cluster": {"platform": "openshift3", "settings": {"service": "origin", "pkg_version": f"-{OLD}"}},
+        "__upkeep_cluster": {
+            "platform": "openshift3",
+            "settings": {"service": "origin", "pkg_version": f"-{OLD}"},
+            "api": {"kubeconfig": str(cluster.plane.kubeconfig)},
+        },
         "__upkeep_steps": {"host": host, "programs": True},
     }
     tasks = [{"import_tasks": ROOT / "roles/node_upgrade/tasks/drained/install.yml"}]

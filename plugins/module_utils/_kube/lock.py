@@ -26,11 +26,11 @@ _RELEASE_SECONDS = 5.0  # enough to sit out throttling; a lock that stays expire
 class ConfigMapLocks:
     """A context manager, which keeps the acquired locks alive and releases them."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, holder: str | None = None) -> None:
         self._client = client
         since = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        self._holder = f"process {os.getpid()} on {socket.gethostname()}, since {since}"
-        self._token = secrets.token_hex(8)
+        self._holder = f"{holder or f'process {os.getpid()}'} on {socket.gethostname()}, since {since}"
+        self.token = secrets.token_hex(8)
         self._held: dict[Ref, Json] = {}
         self._dead_tokens: set[str] = set()
         self._renewed_at = Moment.now()
@@ -54,19 +54,19 @@ class ConfigMapLocks:
         """Returns who holds the lock, if a live run still does after the time-out. `on_wait` is told the same."""
         ref, deadline = Ref.of(config_map), time.monotonic() + timeout
         lock = self._claim(config_map, None)
-        while lock is None or _token(lock) != self._token:
-            if lock is None or _token(lock) in self._dead_tokens:
+        while lock is None or token_of(lock) != self.token:
+            if lock is None or token_of(lock) in self._dead_tokens:
                 lock = self._claim(config_map, lock)
                 continue
-            on_wait(_holder(lock))
+            on_wait(holder_of(lock))
             if self._stays_unchanged(lock):
-                expired, lock = _token(lock), self._claim(config_map, lock)
-                if _token(lock) == self._token:  # or its holder has just woken up
+                expired, lock = token_of(lock), self._claim(config_map, lock)
+                if token_of(lock) == self.token:  # or its holder has just woken up
                     self._dead_tokens.add(expired)
                 continue
             lock = self._client.get(ref)
             if lock and time.monotonic() > deadline:
-                return _holder(lock)
+                return holder_of(lock)
         with self._renewing:
             self._held[ref] = lock
         return None
@@ -79,7 +79,7 @@ class ConfigMapLocks:
 
     def _claim(self, config_map: Json, replacing: Json | None) -> Json | None:
         """Tries to write our name, and returns the lock as it then is."""
-        data = {"version": "1", "holder": self._holder, "token": self._token, "renewed": f"{time.time():.3f}"}
+        data = {"version": "1", "holder": self._holder, "token": self.token, "renewed": f"{time.time():.3f}"}
         metadata = {"resourceVersion": dig(replacing, "metadata", "resourceVersion"), "managedFields": None}
         body = merge_patch(config_map, {"metadata": metadata, "data": data})
         try:
@@ -109,16 +109,16 @@ class ConfigMapLocks:
                 lock = self._claim(held, held)
                 if lock is None and self._released.is_set():
                     return
-                if lock is None or _token(lock) != self._token:
-                    self._lost = (ref, _holder(lock))
+                if lock is None or token_of(lock) != self.token:
+                    self._lost = (ref, holder_of(lock))
                     return
                 self._held[ref] = lock
             self._renewed_at = started
 
 
-def _token(lock: Json | None) -> str:
+def token_of(lock: Json | None) -> str:
     return str(dig(lock, "data", "token"))
 
 
-def _holder(lock: Json | None) -> str:
+def holder_of(lock: Json | None) -> str:
     return str(dig(lock, "data", "holder") or "someone who deleted it")

@@ -26,7 +26,6 @@ class Platform:
     control_plane_files: tuple[str, ...] = ()  # of the static pods
     components: tuple[str, ...] = ()  # of the control plane, as values of `component_label`
     component_label = "component"
-    drain_client: tuple[str, ...] = ()
     start_step = ""  # the task file of control_plane_upgrade that starts the new control plane
     nodes_report_version = False  # whether a Node's kubeletVersion tells one patch from another
     has_kubeadm_config = False  # from which kubeadm writes the static pods, the kubelet's file and kube-proxy

@@ -21,7 +21,6 @@ class Kubeadm(Platform):
     programs = PROGRAMS
     control_plane_files = ("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml")
     components = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
-    drain_client = ("kubectl", "drain", "--kubeconfig=/etc/kubernetes/admin.conf", "--delete-emptydir-data")
     start_step = "kubeadm"
     nodes_report_version = True
     has_kubeadm_config = True

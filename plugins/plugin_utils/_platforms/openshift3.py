@@ -21,7 +21,6 @@ class OpenShift3(Platform):
     control_plane_files = ("apiserver.yaml", "controller.yaml")
     components = ("api", "controllers")
     component_label = "openshift.io/component"
-    drain_client = ("oc", "adm", "drain", "--config=/etc/origin/master/admin.kubeconfig", "--delete-local-data")
     start_step = "static_pods"
     has_image_streams = True
     backs_up_etcd_hosts = True

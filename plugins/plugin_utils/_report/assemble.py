@@ -27,7 +27,9 @@ def assemble(
 ) -> Report:
     timeline = Timeline(run.started, events)
     timeline.lose(lost_hosts, now, LOST)
-    outcome = "failed" if timeline.failures else "interrupted" if moment == "exit" else "succeeded"
+    paused = next((event.cause for event in events if event.kind == "paused"), None)
+    ended = "paused" if paused else "succeeded"
+    outcome = "failed" if timeline.failures else "interrupted" if moment == "exit" else ended
     if moment == "exit":
         timeline.lose(timeline.busy_hosts, now, CUT_SHORT)
     timeline.close(now, "done" if moment == "end" else "unfinished")
@@ -46,6 +48,8 @@ def assemble(
         "hosts": timeline.hosts,
         "daemonsets": build_grid(events, before, after, check_mode=run.check_mode),
         "failures": timeline.failures,
+        "plan": next((event.plan for event in reversed(events) if event.kind == "plan"), None),
+        "paused": paused,
     }
 
 

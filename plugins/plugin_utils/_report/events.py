@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from .model import Plan
+
 DONE = "done"
 
 
 @dataclass(frozen=True)
 class Event:
     """A host starts a `phase`, hands over a `rollout`, has a cause `held` back for its rescue, or is rescued from a
-    `failure`; or the report was `written`."""
+    `failure`; or the run made its `plan`, or `paused`; or the report was `written`."""
 
     kind: str
     time: float
@@ -20,6 +22,7 @@ class Event:
     task: str | None = None
     cause: str | None = None
     rollouts: list[dict[str, Any]] = field(default_factory=list)
+    plan: Plan | None = None
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,21 @@ class Failure(TypedDict):
     pods: list[PodFailure]
 
 
+class Drain(TypedDict):
+    host: str
+    node: str
+    evicted: list[str]
+    lost_pods: list[str]
+    lost_data: list[str]
+    down: list[str]
+    unwell: list[str]
+
+
+class Plan(TypedDict):
+    batches: list[list[str]]
+    drains: list[Drain]
+
+
 class Report(TypedDict):
     format_version: int
     playbook: str
@@ -84,6 +99,8 @@ class Report(TypedDict):
     hosts: list[Host]
     daemonsets: list[DaemonSet]
     failures: list[Failure]
+    plan: Plan | None  # this and `paused` are absent from older reports
+    paused: str | None
 
 
 def identity(report: Report) -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from .grid import key_of
-from .model import STATES, DaemonSet, Failure, Report, Versions
+from .model import STATES, DaemonSet, Drain, Failure, Plan, Report, Versions
 
 MAX_ARTIFACT_ENTRIES = 20
 MAX_LINE_CHARACTERS = 300
@@ -65,6 +65,12 @@ def _version_groups(part: str, versions: list[tuple[str, Versions]]) -> list[Ver
 
 def failure_groups(report: Report) -> list[list[Failure]]:
     return list(grouped(report["failures"], lambda one: (one["phase"], one["task"], one["cause"])).values())
+
+
+def planned_batches(plan: Plan) -> list[tuple[int, Drain]]:
+    """Each drain, with the number of its batch."""
+    numbers = {host: number for number, batch in enumerate(plan["batches"], 1) for host in batch}
+    return [(numbers[drain["host"]], drain) for drain in plan["drains"]]
 
 
 def first_line(text: str) -> str:

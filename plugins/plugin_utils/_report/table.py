@@ -38,6 +38,8 @@ def _overview(report: Report) -> list[list[str]]:
         rows.append(["Not Ready", first_few(unready)])
     if outcomes := Counter(host["outcome"] for host in report["hosts"]):
         rows.append(["Hosts", ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))])
+    if paused := report.get("paused"):
+        rows.append(["Left", f"{paused} Run the same command to go on."])
     if report["cluster_error"]:
         rows.append(["Not read", first_line(report["cluster_error"])])
     return rows

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from .._actions import kubeconfig
 from .._platforms.base import Platform
 from .._platforms.detect import PLATFORMS
 from .._report.action import ReportedAction
+from .lock import cluster_lock
+from .run_state import RunState
 from .state import HostPlan, UpgradePlan
 
 
@@ -22,3 +25,16 @@ class UpgradeAction(ReportedAction):
     @property
     def platform(self) -> Platform:
         return PLATFORMS[self.cluster.platform]
+
+    @cached_property
+    def run_state(self) -> RunState:
+        return RunState(self.client.transport.server)
+
+    def hold_lock(self) -> None:
+        """Takes the cluster's lock, or makes sure that this run still has it."""
+        if self._task.check_mode:
+            return
+        environment = self.task_environment()
+        params = self.cluster.api | kubeconfig.for_controller(self, self.cluster.api, environment)
+        if not cluster_lock.take(self.run_state, params, environment, f"the playbook {self.log.run().playbook}"):
+            cluster_lock.check(self.run_state, self.client)

@@ -12,7 +12,7 @@ from ...module_utils._kube.wait import poll_until
 from .._platforms.detect import PLATFORMS
 from .._platforms.versions import plain_version
 from .host import load_mapping
-from .pods import must_be_evicted, node_of
+from .pods import must_be_evicted
 
 Result = TypeVar("Result")
 RESTART_SECONDS = 120  # for an API server or an etcd to come back
@@ -26,7 +26,7 @@ class Cluster:
     kubeadm_version: str | None = None  # in kubeadm's own configuration
     kubelet_config: Json = field(default_factory=dict)
     labelled: set[str] | None = None  # the Nodes that openshift_upgrade_nodes_label selects
-    blocking_budgets: list[tuple[Json, set[str]]] = field(default_factory=list)  # with the nodes of their pods
+    blocking_budgets: list[tuple[Json, list[Json]]] = field(default_factory=list)  # with their pods
 
 
 def read_cluster(client: Client, platform: str, label: str | None) -> Cluster:
@@ -86,10 +86,10 @@ def _etcd_error(client: Client) -> str | None:
     return None
 
 
-def _blocking_budgets(client: Client) -> list[tuple[Json, set[str]]]:
+def _blocking_budgets(client: Client) -> list[tuple[Json, list[Json]]]:
     found = []
     for budget in list_budgets(client):
         if not dig(budget, "status", "disruptionsAllowed"):
             pods = client.list("v1", "Pod", budget["metadata"]["namespace"], selector_text(budget["spec"]["selector"]))
-            found.append((budget, {node_of(pod) for pod in pods if must_be_evicted(pod)}))
+            found.append((budget, [pod for pod in pods if must_be_evicted(pod)]))
     return found

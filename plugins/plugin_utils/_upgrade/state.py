@@ -28,6 +28,7 @@ class HostPlan:
     backup: bool = False
     pods: list[Json] = field(default_factory=list)  # the drain-only DaemonSets whose pod is stale here
     was_ready: bool = True
+    stops: bool = False  # upkeep_stop_at is set
     before_drain: str = ""  # the hook's task file
     # See planning/task_files.py.
     tasks: list[str] = field(default_factory=list)  # the task files that this host runs
@@ -47,7 +48,8 @@ class Plays:
     master_nodes: list[str]
     workers: list[str]
     components: list[str]  # the first of them that --limit leaves runs them
-    serial: list[int | str]
+    serial: list[int | str]  # each batch of workers, once the drains are planned
+    serial_limit: list[int | str]  # as the inventory gives it
     max_fail_percentage: int
 
 

@@ -22,7 +22,6 @@
         steps: "{{ __node_maintenance_steps | default({}) }}"
         began: "{{ __node_maintenance_began }}"
         next_phase: upgrade
-      delegate_to: "{{ groups.masters | first }}"
       register: __node_maintenance_drained
 
     - name: Work on the drained node

@@ -6,6 +6,13 @@
   vars:
     __cluster_facts_phase: preflight
 
+- name: Take the cluster's lock # noqa: run-once[task]
+  upkeep.cluster._maintenance_run:
+    step: lock
+    cluster: "{{ __upkeep_cluster }}"
+  run_once: true
+  when: __upkeep_changes_hosts | default(false)
+
 - name: Inspect the recycler
   ansible.builtin.import_role:
     name: upkeep.cluster.recycler

@@ -46,17 +46,17 @@ def test_preflights_problems_are_told_once(cluster, core):
     assert_told_once_and_last(run, "Preflight found")
 
 
-@pytest.mark.parametrize(("broken", "marked"), [("kubectl drain", []), ("kubeadm upgrade node", ["worker1"])])
 @pytest.mark.main_path
-def test_a_nodes_failure_is_told_once(cluster, broken, marked):
+def test_a_nodes_failure_is_told_once(cluster):
+    broken = "kubeadm upgrade node"
     cluster.build(workers=1, version="1.34.3", variables=[TARGET, cluster.upgradable, f"simulated_broken={broken}"])
-    old = ["--limit=worker1", "-e", "simulated_version=1.33.4 openshift_upgrade_nodes_drain_timeout=1"]
+    old = ["--limit=worker1", "-e", "simulated_version=1.33.4"]
 
     run = cluster.run("upgrade_nodes", *old)
 
     assert_told_once_and_last(run, "No space left on device")
     assert run.last["msg"].endswith("worker1 is schedulable again.")
-    assert cluster.marks_and_cordons() == (marked, [])
+    assert cluster.marks_and_cordons() == (["worker1"], [])
 
 
 @pytest.mark.parametrize(

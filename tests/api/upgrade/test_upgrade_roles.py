@@ -75,7 +75,7 @@ def test_failed_maintenance_uncordons_a_healthy_node_only(cluster, ready, state)
 
 
 def test_maintenance_in_check_mode_leaves_the_node_alone(cluster):
-    cluster.build(workers=1, variables=["simulated_broken=kubectl drain"])
+    cluster.build(workers=1)
     before = cluster.kubectl.get("nodes")["items"]
     assert maintain(cluster, {"debug": {}}, arguments=["--check"]).succeeded().changed
     assert cluster.kubectl.get("nodes")["items"] == before

@@ -16,6 +16,7 @@ import yaml
 
 _GROUPS = {
     "apps/v1": ("DaemonSet", "ControllerRevision", "Deployment", "StatefulSet"),
+    "policy/v1": ("PodDisruptionBudget",),
     "batch/v1": ("Job", "CronJob"),
     "coordination.k8s.io/v1": ("Lease",),
     "rbac.authorization.k8s.io/v1": ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),

@@ -66,6 +66,10 @@ def marked():
     return {name for name, node in nodes().items() if "upkeep.cluster/" in str(node["metadata"]["annotations"])}
 
 
+def tainted():
+    return {name for name, node in nodes().items() if "upkeep.cluster/" in str(node["spec"].get("taints"))}
+
+
 def running_kubernetes(node):
     """The version of each Kubernetes program that runs on the node, asked of its own process."""
     script = "for pid in $(pgrep '^kube(let|-)'); do echo $(cat /proc/$pid/comm) $(/proc/$pid/exe --version); done"

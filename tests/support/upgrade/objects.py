@@ -2,10 +2,13 @@
 
 import json
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.cluster import Cluster
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import HostFacts
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import marks
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.workloads.model import Workload
 
+WEB = Ref("apps/v1", "Deployment", "web", "shop")
 OLD, NEW = "1.33.4", "1.34.3"
 BOTH = ("control_plane", "nodes")
 
@@ -36,6 +39,15 @@ def pod(name, on, image="app:1", ready="True", owner=None, **metadata):
         "spec": {"nodeName": on, "containers": [{"image": image}]},
         "status": {"conditions": [{"type": "Ready", "status": ready}]},
     }
+
+
+def replica(name, on, ready="True", spec=None, **metadata):
+    own = pod(name, on, ready=ready, uid=name, **metadata)
+    return own | {"spec": own["spec"] | (spec or {})}
+
+
+def workload_of(*pods, replicas=2, **fields):
+    return Workload(WEB, list(pods), replicas, **fields)
 
 
 def budget(name, healthy=2):

@@ -1,11 +1,15 @@
 """Simulated hosts in front of a real API server."""
 
+import contextlib
 import json
+import subprocess
 from pathlib import Path
 
-from ..playbook import run_playbook
+from ..paths import NEW, OLD
+from ..playbook import ansible_environment, run_playbook
 from .connection.simulated import COMPONENTS, static_pod
 
+CONNECTION = Path(__file__).parent / "connection"
 READY = [{"type": "Ready", "status": "True"}]
 
 
@@ -21,7 +25,7 @@ class SimulatedCluster:
         for kind in ("nodes", "namespaces/kube-system/pods", "namespaces/kube-system/configmaps"):
             self.kubectl("delete", f"--raw=/api/v1/{kind}?gracePeriodSeconds=0")
         status = {"conditions": READY, "nodeInfo": {"kubeletVersion": f"v{version}"}}
-        nodes = [{"kind": "Node", "metadata": {"name": name}, "status": status} for name in masters + workers]
+        nodes = [_node(name, status) for name in masters + workers]
         pods = [_mirror_pod(component, master, version) for master in masters for component in COMPONENTS]
         stored = {"ClusterConfiguration": f"kind: ClusterConfiguration\nkubernetesVersion: v{version}\n"}
         stored["ClusterConfiguration"] += "apiVersion: kubeadm.k8s.io/v1beta4\n"
@@ -50,8 +54,53 @@ class SimulatedCluster:
             [name for name, node in nodes.items() if node["spec"].get("unschedulable")],
         )
 
+    def tainted(self):
+        nodes = self.kubectl.get("nodes")["items"]
+        return [node["metadata"]["name"] for node in nodes if "upkeep.cluster/" in str(node["spec"].get("taints"))]
+
+    def build_with_old_workers(self, workers, variables=()):
+        """For upgrade_nodes: the control plane is new already, and each worker remembers its upgrade."""
+        self.build(workers, version=NEW, variables=[f"upkeep_kubernetes_version={NEW}", self.upgradable, *variables])
+        old = json.dumps({"status": {"nodeInfo": {"kubeletVersion": f"v{OLD}"}}})
+        nodes = [{"kind": "Node", "metadata": {"name": f"worker{number + 1}"}} for number in range(workers)]
+        self.kubectl("patch", "-f-", "--subresource=status", "-p", old, stdin=_listed(*nodes))
+        (self.folder / "upgraded").mkdir()
+        lines = [
+            "[workers]",
+            f"worker[1:{workers}]",
+            "[workers:vars]",
+            f"simulated_upgraded={self.folder / 'upgraded'}",
+        ]
+        lines += [f"simulated_version={OLD}", "[nodes:children]", "workers", ""]
+        self.inventory.write_text(self.inventory.read_text() + "\n".join(lines))
+
+    def old_nodes(self):
+        nodes = self.kubectl.get("nodes")["items"]
+        return [node["metadata"]["name"] for node in nodes if node["status"]["nodeInfo"]["kubeletVersion"] != f"v{NEW}"]
+
+    def report(self):
+        return json.loads((self.folder / "upkeep-reports/latest.json").read_text())
+
+    @contextlib.contextmanager
+    def started(self, playbook, *arguments):
+        """Yields the process of a run that goes on meanwhile."""
+        with open(self.folder / "started.log", "w") as log:
+            process = subprocess.Popen(
+                ["ansible-playbook", f"upkeep.cluster.{playbook}", "-i", self.inventory, *arguments],
+                env=ansible_environment(ANSIBLE_CONNECTION_PLUGINS=CONNECTION),
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
     def run(self, playbook, *arguments, env=None, **options):
-        env = {"ANSIBLE_CONNECTION_PLUGINS": Path(__file__).parent / "connection", **(env or {})}
+        env = {"ANSIBLE_CONNECTION_PLUGINS": CONNECTION, **(env or {})}
         playbook = f"upkeep.cluster.{playbook}" if isinstance(playbook, str) else playbook
         return run_playbook(playbook, "-i", self.inventory, *arguments, env=env, cwd=self.folder, **options)
 
@@ -60,9 +109,17 @@ def _listed(*objects):
     return json.dumps({"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", **each} for each in objects]})
 
 
+def _node(name, status):
+    room = {"cpu": "16", "memory": "64Gi", "pods": "110"}
+    taints = [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}] * name.startswith("master")
+    metadata = {"name": name, "labels": {"kubernetes.io/hostname": name}}
+    return {"kind": "Node", "metadata": metadata, "spec": {"taints": taints}, "status": {**status, "allocatable": room}}
+
+
 def _mirror_pod(component, node, version):
     pod = json.loads(static_pod(component, version))
     pod["metadata"] = {"name": f"{component}-{node}", "namespace": "kube-system", "labels": {"component": component}}
+    pod["metadata"]["annotations"] = {"kubernetes.io/config.mirror": "simulated"}
     pod["spec"]["nodeName"] = node
     return pod
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import Client
 from ....module_utils._kube.objects import Json, Ref
+from ....module_utils._rollout.workloads.pod import Node
 from ..cluster import patiently
 from ..pods import is_serving
 
@@ -24,7 +25,7 @@ UPGRADE_STEPS = ("control_plane", "node")
 class Mark(NamedTuple):
     target: str
     cordoned: bool = False  # by us
-    finished: bool = False  # only the post hook is left
+    finished: bool = False  # only the wait for workloads and the post hook are left
 
 
 def read_mark(node: Mapping[str, Any], step: str) -> Mark | None:
@@ -43,6 +44,24 @@ def read_mark(node: Mapping[str, Any], step: str) -> Mark | None:
     )
 
 
+def is_unfinished(node: Json) -> bool:
+    return any(not mark.finished for mark in _of_drains(node))
+
+
+def taking_pods(nodes: Iterable[Json]) -> list[Node]:
+    """The Ready nodes that are schedulable, or will be once our cordon is lifted."""
+    return [
+        Node.of(node)
+        for node in nodes
+        if is_serving(node)
+        and (not node["spec"].get("unschedulable") or any(mark.cordoned for mark in _of_drains(node)))
+    ]
+
+
+def _of_drains(node: Json) -> list[Mark]:
+    return [mark for step in ("node", "maintenance") if (mark := read_mark(node, step))]
+
+
 def start(node: Mapping[str, Any], step: str, target: str) -> dict[str, Any]:
     """A patch that marks the step as begun. For a node it cordons too, in the same write."""
     if step == "control_plane":
@@ -59,14 +78,14 @@ def end(node: Mapping[str, Any], step: str, leave: Mark | None, schedulable: boo
     return _patch(node, step, leave, **({"unschedulable": False} if lift else {}))
 
 
-def abort(node: Json, step: str, target: str, *, untouched: bool) -> Json | None:
+def abort(node: Json, step: str, target: str, *, untouched: bool, is_broken: bool = False) -> Json | None:
     """The patch after a failure. A node that it broke keeps our cordon, for the run that mends it to lift."""
     mark = read_mark(node, step)
     if mark is None or mark.finished:
         return None
     if untouched:
         return end(node, step, None)
-    return end(node, step, Mark(target)) if is_serving(node) else None
+    return end(node, step, Mark(target)) if is_serving(node) and not is_broken else None
 
 
 def write(client: Client, name: str, patch_for: Callable[[Json], Json | None], *, dry: bool) -> tuple[Json, Json]:

@@ -41,6 +41,7 @@ def first_plays(work: Sequence[HostPlan], phases: Collection[str], settings: Set
         workers=[],
         components=["localhost", *(hosts if is_whole else ())],
         serial=settings.nodes_serial,
+        serial_limit=settings.nodes_serial,
         max_fail_percentage=settings.nodes_max_fail_percentage,
     )
 
@@ -77,7 +78,9 @@ def _actions(steps: HostPlan) -> Iterator[str]:
         yield from (f"replace the pod of {each['namespace']}/{each['name']}" for each in steps.pods)
     if steps.programs:
         yield f"node {_change(host.version, host.target)} from {host.source}"
-    if POST_HOOK in (steps.control_plane, steps.node):
+    if steps.node == POST_HOOK:
+        yield "wait for its workloads"
+    if steps.control_plane == POST_HOOK or (steps.node == POST_HOOK and "node_post_hook" in host.hooks):
         yield "run the post hook that was cut off"
 
 

@@ -38,6 +38,7 @@ def _of_control_plane(steps: HostPlan, check_mode: bool) -> dict[str, bool]:
     upgrades = steps.control_plane == UPGRADE and not check_mode
     starts = [platform.start_step for platform in PLATFORMS.values() if platform.start_step]
     return {
+        "stop_at": upgrades and steps.stops,
         "mark": upgrades,
         "pre_hook": upgrades and "master_pre_hook" in host.hooks,
         "recycler": host.is_master,
@@ -53,9 +54,16 @@ def _of_control_plane(steps: HostPlan, check_mode: bool) -> dict[str, bool]:
 
 def _of_node(steps: HostPlan, check_mode: bool) -> dict[str, bool]:
     drains = _drains(steps, check_mode)
-    post_hook = bool(steps.node) and not check_mode and _has_node_hook(steps, "node_post_hook")
-    # Without a post hook, the uncordon removes the mark.
-    return {"maintain": drains, "post_hook": post_hook, "unmark": bool(steps.node) and (post_hook or not drains)}
+    finishes = bool(steps.node) and not check_mode
+    post_hook = finishes and _has_node_hook(steps, "node_post_hook")
+    return {
+        "stop_at": finishes and steps.stops,
+        "maintain": drains,
+        "workloads": finishes,
+        "post_hook": post_hook,
+        # Without a post hook, the wait for workloads removes the mark. In check mode this reports the change.
+        "unmark": post_hook or (bool(steps.node) and check_mode),
+    }
 
 
 def _of_drained_node(steps: HostPlan, drains: bool) -> dict[str, bool]:

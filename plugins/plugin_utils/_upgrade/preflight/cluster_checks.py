@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ....module_utils._kube.objects import dig
+from ....module_utils._kube.objects import Json, controller_of, dig
 from ....module_utils._kube.status import condition
 from ..._platforms.detect import PLATFORMS
 from ..cluster import Cluster
 from ..node.marks import UPGRADE_STEPS, read_mark
 from ..pods import component_of, few, is_serving, name_of, node_of, trouble
 from ..state import HostPlan
+from ..workloads.reader import BUILT_IN_GROUPS
 from .findings import Finding
 
 
@@ -66,16 +67,30 @@ def check_control_plane(cluster: Cluster, platform: str, mended: Collection[str]
 def check_budgets(work: Sequence[HostPlan], cluster: Cluster) -> Iterator[Finding]:
     drained = {steps.host.node_name for steps in work if steps.node}
     under_way = any(steps.host.interrupted for steps in work)
-    for budget, nodes in cluster.blocking_budgets:
-        if not nodes:
+    for budget, pods in cluster.blocking_budgets:
+        if not (nodes := {node_of(pod) for pod in pods} - {""}):
             continue
         healthy, expected = (dig(budget, "status", key) or 0 for key in ("currentHealthy", "expectedPods"))
         recovering = healthy < expected
         fix = "Mend its pods." if recovering else "Add a replica, or relax the budget."
+        fact = f"PodDisruptionBudget {name_of(budget)} allows no eviction ({healthy} of {expected} pods are healthy)"
+        if operator := _operator_of(budget, pods):
+            message = (
+                f"{fact}. The drain of {few(sorted(nodes))} will wait for the operator of {operator} to release it."
+            )
+            yield Finding("disruption_budgets", message, blocks=False)
+            continue
         yield Finding(
             "disruption_budgets",
-            f"PodDisruptionBudget {name_of(budget)} allows no eviction ({healthy} of {expected} pods are healthy), "
-            f"so {few(sorted(nodes))} cannot be drained. {fix}",
+            f"{fact}, so {few(sorted(nodes))} cannot be drained. {fix}",
             # The pods of the last drain may still be starting, and the next drain waits for them.
             blocks=bool(nodes & drained) and not (recovering and under_way),
         )
+
+
+def _operator_of(budget: Json, pods: Sequence[Json]) -> str | None:
+    """CloudNativePG owns its budgets. Longhorn owns only their pods."""
+    built_in = (*BUILT_IN_GROUPS, "batch")
+    custom = [each for each in map(controller_of, pods) if each and each["apiVersion"].split("/")[0] not in built_in]
+    owners = [*(budget["metadata"].get("ownerReferences") or ()), *custom]
+    return f"{owners[0]['kind']} {owners[0]['name']}" if owners else None

@@ -42,6 +42,10 @@ options:
     default: ""
     vars:
       - name: simulated_bad_kubelets
+  upgraded:
+    description: A folder in which it notes its upgrade, and so has the new programs in later runs.
+    vars:
+      - name: simulated_upgraded
 """
 NEW = "1.34.3"
 COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
@@ -63,8 +67,6 @@ class Connection(ConnectionBase):
             raise AnsibleConnectionFailure("no route to host")
         if self.get_option("broken") and self.get_option("broken") in cmd:
             return 1, b"No space left on device", b""
-        if "kubectl drain" in cmd:
-            return 0, b"drained", b""
         if "flock -o" in cmd and self.get_option("kubectl"):
             return 0, self._change(cmd).encode(), b""
         return 0, self._probe(cmd).encode(), b""
@@ -76,6 +78,8 @@ class Connection(ConnectionBase):
                 image = f"{each}=example.test/{each}:v{NEW}"
                 self._kubectl("set", "image", "--namespace=kube-system", f"pod/{each}-{name}", image)
         elif "systemctl restart kubelet" in command:
+            if self.get_option("upgraded"):
+                Path(self.get_option("upgraded"), name).touch()
             self._start_kubelet(NEW)
         elif "store=/var/lib/upkeep/undo" in command:
             return self._undo_step(command)
@@ -105,6 +109,8 @@ class Connection(ConnectionBase):
 
     def _probe(self, script):
         name, version = self.get_option("remote_addr"), self.get_option("version")
+        if self.get_option("upgraded") and Path(self.get_option("upgraded"), name).exists():
+            version = NEW
         if "section hostname" in script:
             found = {"hostname": name, "paths": "/etc/kubernetes/kubelet.conf", "kubelet flags": ""}
         elif "section kubeconfig" in script:

@@ -19,9 +19,9 @@ def hooked(name, version=OLD):
 
 def test_a_batch_includes_its_files_in_order_whichever_host_comes_first():
     resumed, fresh = planned([hooked("w1", NEW), hooked("w2")], node("w1", NEW, node={"finished": True}))
-    assert resumed.tasks == ["node/post_hook.yml", "node/unmark.yml"]
+    assert resumed.tasks == ["node/workloads.yml", "node/post_hook.yml", "node/unmark.yml"]
     assert resumed.includes == fresh.includes
-    assert resumed.includes["node"] == ["node/maintain.yml", "node/post_hook.yml", "node/unmark.yml"]
+    assert resumed.includes["node"] == ["node/maintain.yml", *resumed.tasks]
 
 
 def test_a_master_runs_no_node_hook():

@@ -28,8 +28,27 @@ def test_a_budget_blocks_only_a_drain_that_cannot_succeed(on, healthy, interrupt
     hosts = [host("w1")]
     hosts[0].interrupted = interrupted
     cluster = cluster_of(hosts)
-    cluster.blocking_budgets = [(budget("web", healthy), {on})]
+    cluster.blocking_budgets = [(budget("web", healthy), [pod("web", on)])]
     assert bool(blocking(cluster_checks.check_budgets(decide(hosts, cluster, BOTH, True), cluster))) == blocks
+
+
+@pytest.mark.parametrize(
+    ("of_budget", "of_pod", "blocks"),
+    [
+        (None, "apps/v1", True),
+        ("postgresql.cnpg.io/v1", "apps/v1", False),
+        (None, "longhorn.io/v1beta2", False),
+    ],
+)
+def test_a_budget_that_an_operator_may_release_only_warns(of_budget, of_pod, blocks):
+    def owners(api_version):
+        return [{"apiVersion": api_version, "kind": "Owner", "name": "db", "controller": True}] if api_version else []
+
+    hosts, held = [host("w1")], budget("db")
+    cluster, held["metadata"]["ownerReferences"] = cluster_of(hosts), owners(of_budget)
+    cluster.blocking_budgets = [(held, [pod("db", "w1", ownerReferences=owners(of_pod))])]
+    (finding,) = cluster_checks.check_budgets(decide(hosts, cluster, BOTH, True), cluster)
+    assert finding.blocks == blocks
 
 
 def test_a_sick_etcd_member_blocks_and_a_controller_that_will_be_mended_does_not():

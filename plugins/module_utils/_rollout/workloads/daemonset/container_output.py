@@ -12,17 +12,12 @@ from ...._kube.objects import Json, Ref, dig
 from ...journal import store
 from ..fingerprint import ABSENT, recorded_inputs, uses
 from ..pod import HASH_LABEL, Event, Pod
+from ..quoted_output import event_shown, pod_shown
 from ..references import is_secret
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
     from ...reader import Reader
-
-# These quote a hook's output, or the container's command with its variables filled in.
-_QUOTING_SYMPTOMS = ("PostStartHookError", "RunContainerError", "CreateContainerError")
-_QUOTING_EVENTS = ("Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPreStopHook", "Failed")
-# The part of such an event that is the kubelet's own, and names the cause.
-_EVENT_LEADS = ("Readiness probe failed", "Liveness probe failed", "Startup probe failed")
 
 
 class ContainerOutput:
@@ -45,20 +40,10 @@ class ContainerOutput:
         return f"[withheld, as it may hold a value: {doubt}]" if (doubt := self._doubts[alike]) else text
 
     def pod(self, pod: Pod) -> Pod:
-        if (crash := pod.crash) and crash.message:
-            shown = self.text(pod, crash.message)
-            pod = pod._replace(
-                crash=crash._replace(ending=crash.ending.removesuffix(crash.message) + shown, message=shown)
-            )
-        if (symptom := pod.symptom) and symptom.reason in _QUOTING_SYMPTOMS:
-            pod = pod._replace(symptom=symptom._replace(message=self.text(pod, symptom.message)))
-        return pod
+        return pod_shown(pod, lambda text: self.text(pod, text))
 
     def event(self, event: Event, pod: Pod | None) -> Event:
-        if not pod or event.reason not in _QUOTING_EVENTS or event.message.startswith("Failed to pull image"):
-            return event
-        lead = next((f"{each}: " for each in _EVENT_LEADS if event.message.startswith(f"{each}: ")), "")
-        return event._replace(message=lead + self.text(pod, event.message.removeprefix(lead)))
+        return event_shown(event, lambda text: self.text(pod, text)) if pod else event
 
     def snapshot(self, snapshot: Snapshot) -> Snapshot:
         pods = {pod.uid: self.pod(pod) for pod in snapshot.pods}

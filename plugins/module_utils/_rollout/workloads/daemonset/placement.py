@@ -27,22 +27,26 @@ class Fit(Enum):
 
 def fit(pod_spec: Json, node: Node, project_labels: Mapping[str, str] | None = None) -> Fit:
     """A node that is down is judged as it will be once it is back."""
-    wanted = {**(project_labels or {}), **(pod_spec.get("nodeSelector") or {})}
-    affinity = dig(pod_spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-    if (
-        (pod_spec.get("nodeName") or node.name) != node.name
-        or not wanted.items() <= node.labels.items()
-        or (affinity and not node_selector_matches(affinity, node))
-    ):
+    if not selects_node(pod_spec, node, project_labels):
         return Fit.NO
     effects = {
         taint.effect
         for taint in node.taints
-        if (node.ready or taint.key not in _NOT_READY) and not _tolerated(taint, pod_spec)
+        if (node.ready or taint.key not in _NOT_READY) and not _daemon_tolerates(taint, pod_spec)
     }
     if "NoExecute" in effects:
         return Fit.NO
     return Fit.KEEP if "NoSchedule" in effects else Fit.RUN
+
+
+def selects_node(pod_spec: Json, node: Node, project_labels: Mapping[str, str] | None = None) -> bool:
+    wanted = {**(project_labels or {}), **(pod_spec.get("nodeSelector") or {})}
+    affinity = dig(pod_spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    return (
+        (pod_spec.get("nodeName") or node.name) == node.name
+        and wanted.items() <= node.labels.items()
+        and (not affinity or node_selector_matches(affinity, node))
+    )
 
 
 def node_selector_matches(selector: Json, node: Node) -> bool:
@@ -60,11 +64,15 @@ def project_labels(namespace: Json | None) -> dict[str, str]:
     return {key.strip(): value.strip(" =") for key, _, value in (term.partition("=") for term in terms) if key.strip()}
 
 
-def _tolerated(taint: Taint, pod_spec: Json) -> bool:
+def _daemon_tolerates(taint: Taint, pod_spec: Json) -> bool:
     if (taint.key, taint.effect) in _ALWAYS_TOLERATED:
         return True
     if (taint.key, taint.effect) == _NO_NETWORK and pod_spec.get("hostNetwork"):
         return True
+    return tolerates(taint, pod_spec)
+
+
+def tolerates(taint: Taint, pod_spec: Json) -> bool:
     return any(
         (toleration.get("effect") or taint.effect) == taint.effect
         and (toleration.get("key") or taint.key) == taint.key

@@ -101,8 +101,21 @@ def sync_static_pods(running):
         running[path].sync()
 
 
+def note_drain(pods, noted):
+    """Once: when an upgrade has marked the Node, and no pod of the workload is to stay."""
+    marks = call("GET", f"/api/v1/nodes/{NODE}")["metadata"].get("annotations", {})
+    staying = [
+        pod for pod in pods if pod["metadata"]["namespace"] == "default" and "deletionTimestamp" not in pod["metadata"]
+    ]
+    if "upkeep.cluster/node-upgrade" in marks and not staying and not noted.exists():
+        noted.touch()
+        record("drained")
+
+
 def sync_other_pods():
-    for pod in call("GET", f"/api/v1/pods?fieldSelector=spec.nodeName={NODE}")["items"]:
+    pods = call("GET", f"/api/v1/pods?fieldSelector=spec.nodeName={NODE}")["items"]
+    note_drain(pods, Path("/run/drained"))
+    for pod in pods:
         metadata = pod["metadata"]
         if MIRROR in metadata.get("annotations", {}):
             continue
