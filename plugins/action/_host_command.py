@@ -12,6 +12,7 @@ from ..plugin_utils._platforms import kubeadm_args
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, UPGRADE, binaries_folder, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.host import HostFacts
+from ..plugin_utils._upgrade.preflight.examine import ask_again
 from ..plugin_utils._upgrade.undo.record import CHANGING, INSTALLED
 from ..plugin_utils._upgrade.undo.store import Store
 
@@ -91,6 +92,7 @@ class ActionModule(UpgradeAction):
             self._fetch_binaries()
         for command in self.platform.download(self.cluster.settings, str(host.source), host.is_master):
             self._run(command)
+        ask_again(self, self.steps, self.cluster.settings)
         return {"changed": True}
 
     def _fetch_binaries(self) -> None:

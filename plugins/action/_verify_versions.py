@@ -60,7 +60,7 @@ class ActionModule(UpgradeAction):
                 yield from verify.control_plane(steps.host, pods)
             if "node" in steps.covers:
                 yield from verify.kubelet(steps.host, nodes.get(steps.host.node_name), must_be_ready=steps.was_ready)
-        host, is_skipped = work[0].host, verify.skips_kube_proxy(self.cluster.settings.kubeadm_args)
+        host, is_skipped = work[0].host, verify.skips_kube_proxy(steps.host for steps in self.plan.steps.values())
         # kubeadm upgrades kube-proxy with the last control plane, unless told to skip it.
         all_new = all(host.is_target_image(image_of(pod)) for pod in control_plane_pods(pods, host.platform))
         if host.traits.has_kubeadm_config and all_new and not is_skipped:

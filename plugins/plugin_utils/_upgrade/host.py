@@ -32,7 +32,7 @@ class HostFacts:
     installed: dict[str, str | None] = field(default_factory=dict)
     control_plane: dict[str, str] = field(default_factory=dict)  # static pod file: image
     source: str | None = None  # of new programs: apt, dnf, yum or binaries
-    kubelet_config: dict[str, Any] = field(default_factory=dict)
+    kubelet_config: dict[str, Any] = field(default_factory=dict)  # the fields of config.yaml that may be hand edits
     interrupted: bool = False  # an upgrade was at work here a short while ago
     hooks: dict[str, str] = field(default_factory=dict)  # the task files of those that are set
     reboots: bool = False  # with a new control plane
@@ -42,6 +42,12 @@ class HostFacts:
     # Those that exist of its config file and drop-ins, its unit and drop-ins, and its environment files.
     kubelet_files: list[str] = field(default_factory=lambda: [KUBELET_CONFIG, KUBEADM_FLAGS])
     static_pod_folder: str = STATIC_POD_FOLDER
+    program_paths: dict[str, str] = field(default_factory=dict)  # of the installed kubeadm and kubectl
+    skipped_phases: list[str] = field(default_factory=list)  # by `kubeadm upgrade apply` or `node`
+    ask_again: bool = False  # a check could not run, and is tried again after the download
+
+    def program(self, name: str) -> str:
+        return self.kubelet_program if name == "kubelet" else self.program_paths.get(name, name)
 
     @property
     def traits(self) -> Platform:
@@ -84,6 +90,7 @@ def describe(host: HostFacts, found: Mapping[str, str], binaries: str | None) ->
     host.interrupted = "interrupted" in found
     traits = host.traits
     host.installed = {name: traits.program_version(found.get(f"version {name}", "")) for name in traits.programs}
+    host.program_paths = {name: path.strip() for name, path in named(found, "path").items() if path.strip()}
     host.source = traits.source(found.get("package manager", "").strip() or None, binaries)
     pods = static_pods(found)
     host.control_plane = {
@@ -112,3 +119,11 @@ def load_mapping(text: str) -> dict[str, Any]:
     except (yaml.YAMLError, ValueError):
         return {}
     return loaded if isinstance(loaded, dict) else {}
+
+
+def load_documents(text: str) -> list[Any]:
+    """None for a file that is not YAML: the program that reads it will say so."""
+    try:
+        return list(yaml.safe_load_all(text))
+    except (yaml.YAMLError, ValueError):
+        return []

@@ -35,5 +35,4 @@ class Kubelet:
     def describe(self, host: HostFacts) -> None:
         host.kubelet_program, host.kubelet_config_file = self.unit.program, self.config_file
         host.kubelet_files = [*self.configs, *self.unit.files] or host.kubelet_files
-        host.kubelet_config = self.configs.get(self.config_file, {})
         host.static_pod_folder = self.text("staticPodPath", "--pod-manifest-path").rstrip("/") or STATIC_POD_FOLDER

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
+from .command_line import Flag, read_flags
 from .host import KUBELET_PROGRAM, named
 
 RUNNING = "the running kubelet's command line"
@@ -17,12 +17,6 @@ ASSIGNMENT = re.compile(
     r"""^[ \t]*(\w+)[ \t]*=[ \t]*((?:"(?:\\.|[^"\\])*"[ \t]*|'[^']*'[ \t]*)*)((?:\\.|[^\n\\])*)""", re.M | re.S
 )
 QUOTED = re.compile(r""""((?:\\.|[^"\\])*)"|'([^']*)'""", re.S)
-
-
-class Flag(NamedTuple):
-    name: str  # with its dashes
-    value: str
-    source: str  # the file that sets it
 
 
 @dataclass
@@ -51,31 +45,17 @@ def read_unit(found: Mapping[str, str]) -> KubeletUnit:
     for path, text in environment_files.items():
         variables |= {name: (value, path) for name, value in _assignments(text)}
     words = [word for line, path in _directives(units, "ExecStart")[-1:] for word in _expand(line, path, variables)]
+    flags = read_flags(words)
     started = words[0][0].lstrip("-@+!:") if words else ""
     running = found.get("running program", "").strip().removesuffix(" (deleted)")
     if not _is_kubelet(started):
         # A wrapper starts it. What that adds is known only from the process.
-        known = {flag.name for flag in read_flags(words)}
+        known = {flag.name for flag in flags}
         process = read_flags((word, RUNNING) for word in found.get("running command", "").splitlines())
-        words += [(f"{flag.name}={flag.value}", RUNNING) for flag in process if flag.name not in known]
+        flags += [flag for flag in process if flag.name not in known]
     programs = (started, running, found.get("program on path", "").strip(), KUBELET_PROGRAM)
     program = next(path for path in programs if _is_kubelet(path) and path.startswith("/"))
-    return KubeletUnit(program, read_flags(words), [*units, *environment_files])
-
-
-def read_flags(words: Iterable[tuple[str, str]]) -> list[Flag]:
-    """`words` are those of a command line, each with its source."""
-    flags: list[Flag] = []
-    takes_value = False
-    for word, source in words:
-        name, equals, value = word.partition("=")
-        is_flag = bool(re.fullmatch(r"--?[A-Za-z][\w.-]*", name))
-        if is_flag:
-            flags.append(Flag(name, value, source))
-        elif takes_value:
-            flags[-1] = flags[-1]._replace(value=word)
-        takes_value = is_flag and not equals
-    return flags
+    return KubeletUnit(program, flags, [*units, *environment_files])
 
 
 def _is_kubelet(path: str) -> bool:

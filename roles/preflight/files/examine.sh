@@ -1,7 +1,6 @@
 # shellcheck shell=sh disable=SC2154
-# Changes nothing. Arguments: the platform, the backup folder, the folder of kubeadm's patches,
-# and on a kubeadm host the kubelet's program and its static pod folder.
-platform=$1 backups=$2 patches=$3 kubelet=$4 pods=$5
+# Changes nothing. Arguments: the platform, the backup folder, and a kubelet's program and static pod folder.
+platform=$1 backups=$2 kubelet=$3 pods=$4
 
 section user
 id -u
@@ -24,6 +23,8 @@ else
   kubeadm version -o short
   section version kubelet
   "$kubelet" --version
+  section version running kubelet
+  "/proc/$(systemctl show --property MainPID --value kubelet.service)/exe" --version
   section version kubectl
   kubectl version --client
   section package manager
@@ -32,10 +33,14 @@ else
   elif rpm -q kubelet >/dev/null && command -v dnf >/dev/null; then
     echo dnf
   fi
+  for program in kubeadm kubectl etcdutl; do
+    section path "$program"
+    command -v "$program"
+  done
   section etcdctl
-  command -v etcdctl
-  section patches
-  [ -z "$patches" ] || ls "$patches"
+  ETCDCTL_API=3 etcdctl snapshot --help
+  section cgroup file system
+  stat -fc %T /sys/fs/cgroup
 fi
 
 for file in "$@"; do
@@ -47,10 +52,11 @@ for file in "$pods"/*; do
 done
 
 section etcd size
-data=$(sed -n 's/^ *- --data-dir=//p' "$pods/etcd.yaml")
-du -sk "${data:-/var/lib/etcd}/member"
+data=$(sed -n "s/^ *- *[\"']\{0,1\}--data-dir=\([^\"'[:space:]]*\).*/\1/p" "$pods/etcd.yaml" | tail -n 1)
+data=${data:-/var/lib/etcd}
+du -sk "$data/member"
 
-for path in /var/lib /var/cache /usr/bin "$backups"; do
+for path in /var/lib /var/cache "${kubelet%/*}" "$backups" "$data" /etc/kubernetes/tmp; do
   section free "$path"
   while [ ! -e "$path" ]; do path=$(dirname "$path"); done
   df -Pk "$path"

@@ -44,10 +44,15 @@ def test_each_flag_has_the_file_that_sets_it_and_overridden_ones_are_gone():
         }
     )
     assert unit.program == "/opt/bin/kubelet"
-    assert unit.flags == [("--a", "1", PACKAGED), ("--b", "2", OWN), ("--c", "", OWN), ("--d", "4", "/e")]
+    assert [flag[:3] for flag in unit.flags] == [
+        ("--a", "1", PACKAGED),
+        ("--b", "2", OWN),
+        ("--c", "", OWN),
+        ("--d", "4", "/e"),
+    ]
 
 
 def test_behind_a_wrapper_the_process_tells():
     found = {"running program": "/opt/bin/kubelet (deleted)\n", "running command": "kubelet\n--config\n/c\n"}
     unit = read_unit({f"unit {UNIT}": "ExecStart=/opt/start.sh\n", **found})
-    assert (unit.program, unit.flags) == ("/opt/bin/kubelet", [("--config", "/c", RUNNING)])
+    assert (unit.program, unit.flags) == ("/opt/bin/kubelet", [("--config", "/c", RUNNING, False)])

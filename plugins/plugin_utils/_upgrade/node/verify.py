@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....module_utils._kube.objects import Json, dig, epoch
 from ....module_utils._kube.status import condition
 from ..._platforms.versions import image_version, plain_version
 from ..host import HostFacts
+from ..kubeadm_options import is_skipped
 from ..pods import component_of, image_of, is_serving, node_of, resident, trouble
 
 
@@ -71,6 +71,5 @@ def kube_proxy(daemonset: Json, pods: Sequence[Json], nodes: Collection[str], ta
             yield f"kube-proxy on {node_of(pod)} is unhealthy ({trouble(pod)})"
 
 
-def skips_kube_proxy(kubeadm_args: Iterable[str]) -> bool:
-    words = {word for argument in kubeadm_args for word in re.split("[=,]", argument)}
-    return "--skip-phases" in words and bool(words & {"addon", "addon/all", "addon/kube-proxy"})
+def skips_kube_proxy(hosts: Iterable[HostFacts]) -> bool:
+    return any(is_skipped("addon/kube-proxy", host.skipped_phases) for host in hosts)

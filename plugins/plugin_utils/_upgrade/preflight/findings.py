@@ -20,9 +20,20 @@ OF_UPGRADES = (
     "etcd_health",
     "disruption_budgets",
     "hand_edits",
+    "removed_settings",
+    "removed_apis",
+    "cgroup_version",
+    "etcd_version",
 )
 # These matter only on a host that the run changes.
-OF_ONE_HOST = ("package_availability", "disk_availability", "hand_edits")
+OF_ONE_HOST = (
+    "package_availability",
+    "disk_availability",
+    "hand_edits",
+    "removed_settings",
+    "cgroup_version",
+    "etcd_version",
+)
 
 
 class Finding(NamedTuple):
@@ -32,13 +43,29 @@ class Finding(NamedTuple):
     blocks: bool = True
 
 
+class Unanswered(Exception):
+    """Why a check could not run."""
+
+
+def not_checked(check: str, subject: str, reason: Unanswered) -> Finding:
+    return Finding(check, f"{subject} could not be checked: {str(reason).rstrip('.')}.", blocks=False)
+
+
+def last_line(output: str) -> str:
+    return (output.strip().splitlines() or ["no answer"])[-1][:300]
+
+
+def is_disabled(check: str, disabled: Collection[str]) -> bool:
+    return check not in ESSENTIAL and ("*" in disabled or check in disabled)
+
+
 def triage(
     findings: Iterable[Finding], disabled: Sequence[str], upgrading: bool, idle: Collection[str] = ()
 ) -> tuple[list[str], list[str]]:
     """Problems and warnings as lines, with one line for all hosts that share a finding."""
     grouped: dict[tuple[bool, str, str], list[str]] = {}
     for check, message, host, blocks in findings:
-        if check not in ESSENTIAL and ("*" in disabled or check in disabled):
+        if is_disabled(check, disabled):
             continue
         harmless = (check in OF_UPGRADES and not upgrading) or (check in OF_ONE_HOST and host in idle)
         hosts = grouped.setdefault((blocks and not harmless, check, message), [])

@@ -2,73 +2,117 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..host import load_mapping, main_container
+from ..command_line import flags_of
+from ..host import KUBELET_CONFIG, main_container
 from ..pods import few
 from .findings import Finding
+from .patches import leaves, next_kubelet_config, patched_kubelet_fields
+from .target.settings import GATES, Setting, settings_of
 
 RECYCLER_FOLDER = "/etc/kubernetes/recycler"  # the recycler role keeps its own settings in step
 # kubeadm works these out on each host.
 OF_THE_HOST = ("containerRuntimeEndpoint", "resolvConf")
+# They differ on a member that joined later, and etcd reads them at its first start only.
+OF_THE_FIRST_START = ("--initial-cluster", "--initial-cluster-state")
 UNSET = (None, "", "0s", "0", 0)
+Pod = Mapping[str, Any]
 
 
-def check_static_pods(diff: str, patched: Sequence[str]) -> Iterator[Finding]:
-    """`diff` is from `kubeadm upgrade diff` to the running version, with whole files as context."""
-    for file, (live, generated) in _both_sides(diff).items():
-        kept = _settings(generated)
-        dropped = [
-            name
-            for name, value in _settings(live).items()
-            if kept.get(name) != value and RECYCLER_FOLDER not in str(value)
-        ]
-        if dropped:
-            yield _finding(file, dropped, "the ConfigMap kubeadm-config", patched, file.removesuffix(".yaml"))
+def edits(live: Pod, generated: Sequence[Pod]) -> list[str]:
+    """`generated` is kubeadm's pod with and without patches, as a patch may be newer than the file."""
+    kept = [_settings(pod) for pod in generated]
+    return [
+        name
+        for name, value in _settings(live).items()
+        if all(each.get(name) != value for each in kept)
+        and name not in OF_THE_FIRST_START
+        and RECYCLER_FOLDER not in str(value)
+    ]
 
 
-def check_kubelet(live: Mapping[str, Any], shared: Mapping[str, Any], patched: Sequence[str]) -> Iterator[Finding]:
-    kept = dict(_leaves(shared))
-    dropped = [name for name, value in _leaves(live) if name not in OF_THE_HOST and kept.get(name) != value]
-    if live and shared and dropped:
-        file = "/var/lib/kubelet/config.yaml"
-        yield _finding(file, dropped, "the ConfigMap kubelet-config", patched, "kubeletconfiguration")
+def name_of(setting: Setting) -> str:
+    return f"{GATES} {setting.name}" if setting.flag == GATES else setting.flag
 
 
-def patches_folder(arguments: Sequence[str]) -> str:
-    words = [word for argument in arguments for word in argument.split("=", 1)]
-    return words[words.index("--patches") + 1] if "--patches" in words[:-1] else ""
+def check_static_pod(
+    file: str, dropped: Sequence[str], *, is_rewritten: bool, other_kubeadm: str | None
+) -> Iterator[Finding]:
+    """`other_kubeadm` is the version that the file was compared with, if that is not the minor that wrote it."""
+    # What a probe asks for changes with kubeadm's version, and is seldom edited.
+    unsure = [name for name in dropped if other_kubeadm and "Probe.httpGet." in name]
+    sure = [name for name in dropped if name not in unsure]
+    if sure and is_rewritten:
+        doubt = f" If that is only a default that kubeadm {other_kubeadm} no longer has, disable this check."
+        yield Finding("hand_edits", _dropping(sure, file, "kubeadm-config") + (doubt if other_kubeadm else ""))
+    elif sure:
+        message = (
+            f"{file} has edits to {few(sure)}. This run leaves the file alone, but one that rewrites it drops them."
+        )
+        yield Finding("hand_edits", f"{message} {_fix('kubeadm-config')}", blocks=False)
+    if unsure and is_rewritten:
+        message = (
+            f"kubeadm {other_kubeadm} would change {few(unsure)} in {file}. If that is your edit, put it in a patch."
+        )
+        yield Finding("hand_edits", message, blocks=False)
 
 
-def _finding(file: str, dropped: Sequence[str], home: str, patched: Sequence[str], target: str) -> Finding:
-    if any(patch.startswith(target) for patch in patched):
-        message = f"{file} differs from {home} in {few(dropped)}. Make sure that your patches cover that."
-        return Finding("hand_edits", message, blocks=False)
-    fix = f"Put that in {home}, or in a patch that upkeep_kubeadm_args names with --patches."
-    return Finding("hand_edits", f"kubeadm would drop the edits to {few(dropped)} in {file}. {fix}")
+def unexplained(live: Mapping[str, Any], patches: Mapping[str, str], refused: Collection[str]) -> dict[str, Any]:
+    """The fields of config.yaml that no patch accounts for, and that are not reported as `refused` gates."""
+    patched, in_lists = next_kubelet_config({}, patches), patched_kubelet_fields(patches)
+    return {
+        name: value
+        for name, value in _set_leaves(live)
+        if name not in (*OF_THE_HOST, *in_lists, *(f"featureGates.{gate}" for gate in refused))
+        and not (name in patched and _same(patched[name][0], value))
+    }
 
 
-def _both_sides(diff: str) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
-    files: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in diff.splitlines():
-        if line.startswith("--- /"):
-            lines = files.setdefault(line.split()[1].rpartition("/")[2], [])
-        elif not line.startswith(("+++ ", "@@")):
-            lines.append(line)
-    return {file: (_side(lines, "+"), _side(lines, "-")) for file, lines in files.items()}
+def check_kubelet(live: Mapping[str, Any], shared: Mapping[str, Any]) -> Iterator[Finding]:
+    """`live` is what `unexplained` left."""
+    kept = dict(leaves(shared))
+    dropped = [name for name, value in live.items() if not _same(kept.get(name), value)]
+    if shared and dropped:
+        yield Finding("hand_edits", _dropping(dropped, KUBELET_CONFIG, "kubelet-config"))
 
 
-def _side(lines: Sequence[str], without: str) -> dict[str, Any]:
-    return load_mapping("\n".join(line[1:] for line in lines if not line.startswith(without)))
+def _dropping(names: Sequence[str], file: str, config_map: str) -> str:
+    return f"kubeadm would drop the edits to {few(names)} in {file}. {_fix(config_map)}"
 
 
-def _settings(pod: Mapping[str, Any]) -> dict[str, object]:
+def _fix(config_map: str) -> str:
+    return f"Put that in the ConfigMap {config_map}, or in a patch that upkeep_kubeadm_args names with --patches."
+
+
+def _same(one: object, other: object) -> bool:
+    return one == other or _seconds(one) == _seconds(other) is not None
+
+
+def _seconds(value: object) -> float | None:
+    """kubeadm writes a patch's 5m as 5m0s."""
+    units = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+    part = r"(\d+(?:\.\d+)?)(ms|s|m|h)"
+    if not re.fullmatch(f"(?:{part})+", str(value)):
+        return None
+    return sum(float(number) * units[unit] for number, unit in re.findall(part, str(value)))
+
+
+def _settings(pod: Pod) -> dict[str, object]:
     """A pod's settings by name, so that order and layout do not count."""
     spec, container = dict(pod.get("spec") or {}), dict(main_container(pod))
-    words = [*container.pop("command", ()), *container.pop("args", ())]
-    settings: dict[str, object] = {str(word).partition("=")[0]: word for word in words}
+    flags: dict[str, list[str]] = {}
+    for setting in settings_of(flags_of(pod)):
+        flags.setdefault(name_of(setting), []).append(setting.value or "")
+    settings: dict[str, object] = {name: sorted(values) for name, values in flags.items()}
+    settings["command"] = [*(container.pop("command", None) or ()), *(container.pop("args", None) or ())][:1]
+    # Its tag is what an upgrade is meant to change.
+    container["image"] = re.sub(r":[^/:]+$", "", str(container.get("image")))
+    ports = {port.get("name"): port.get("containerPort") for port in container.get("ports") or ()}
+    settings |= {f"port {number}": True for number in ports.values()}
+    container.pop("ports", None)
     for kind, entries in (
         ("container", (spec.pop("containers", None) or [])[1:]),
         ("volume", spec.pop("volumes", None)),
@@ -76,12 +120,10 @@ def _settings(pod: Mapping[str, Any]) -> dict[str, object]:
         ("variable", container.pop("env", None)),
     ):
         settings.update({f"{kind} {entry.get('name')}": entry for entry in entries or ()})
-    return {**settings, **dict(_leaves(spec)), **dict(_leaves(container))}
+    for name, value in (*_set_leaves(spec), *_set_leaves(container)):
+        settings[name] = ports.get(value, value) if name.endswith(".port") else value
+    return settings
 
 
-def _leaves(mapping: Mapping[str, Any], path: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in mapping.items():
-        if isinstance(value, Mapping):
-            yield from _leaves(value, f"{path}{key}.")
-        elif value is False or value not in UNSET:
-            yield f"{path}{key}", value
+def _set_leaves(mapping: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    return ((name, value) for name, value in leaves(mapping) if value is False or value not in UNSET)

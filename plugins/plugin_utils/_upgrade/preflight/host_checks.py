@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +20,9 @@ from ..pods import few
 from .findings import Finding
 
 MIB = 1024  # df and du count in KiB
-NEEDED_SPACE = {"/var/lib": 1024 * MIB, "/var/cache": 512 * MIB, "/usr/bin": 512 * MIB}
+NEEDED_SPACE = {"/var/lib": 1024 * MIB, "/var/cache": 512 * MIB}
+FOR_PROGRAMS = 512 * MIB
+KUBEADM_BACKUPS = "/etc/kubernetes/tmp"  # it copies etcd's data there
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", ".manifest")
 
 
@@ -31,7 +34,6 @@ class Examination:
     usable: bool
     binaries: str | None  # its upkeep_kubernetes_binaries, if that is a folder
     mends: list[str]  # faults of the recycler, which this run repairs
-    patches: list[str]  # the files in kubeadm's --patches
     findings: list[Finding]
 
     @classmethod
@@ -92,10 +94,16 @@ def check_static_pods(found: Mapping[str, str]) -> Iterator[Finding]:
             yield Finding("static_pods", f"{file} looks like a backup, but runs as a static pod. Move it elsewhere.")
 
 
-def check_disk(host: HostFacts, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
-    needed = dict(NEEDED_SPACE) if host.is_node else {}
-    if settings.etcd_backup and (size := found.get("etcd size", "").split()):
-        needed[settings.backup_dir] = 2 * int(size[0])
+def check_disk(
+    host: HostFacts, settings: Settings, found: Mapping[str, str], *, copies_etcd: bool = False
+) -> Iterator[Finding]:
+    needed = {**NEEDED_SPACE, host.kubelet_program.rpartition("/")[0]: FOR_PROGRAMS} if host.is_node else {}
+    if size := found.get("etcd size", "").split():
+        data = found["etcd size"].strip().partition("\t")[2].removesuffix("/member")
+        # The snapshot is written beside etcd's data first, and a full disk there stops etcd.
+        folders = {settings.backup_dir: 2, data: 2} if settings.etcd_backup else {}
+        folders |= {KUBEADM_BACKUPS: 1} if copies_etcd else {}
+        needed |= {path: max(times * int(size[0]), needed.get(path, 0)) for path, times in folders.items()}
     lacking = {}
     for path, output in named(found, "free").items():
         columns = output.strip().rpartition("\n")[2].split(maxsplit=5)
@@ -106,7 +114,7 @@ def check_disk(host: HostFacts, settings: Settings, found: Mapping[str, str]) ->
 
 
 def check_certificates(
-    host: HostFacts, settings: Settings, found: Mapping[str, str], now: datetime
+    host: HostFacts, settings: Settings, found: Mapping[str, str], now: datetime, *, renews: bool = True
 ) -> Iterator[Finding]:
     for path, text in named(found, "certificate").items():
         try:
@@ -119,7 +127,7 @@ def check_certificates(
         expiry = max(each.not_valid_after_utc for each in (certificates if is_bundle else certificates[:1]))
         if expiry < now:
             yield Finding("certificate_expiry", f"{path} expired on {expiry:%Y-%m-%d}. Renew it.")
-        elif (expiry - now).days < settings.certificate_days and not _is_renewed(host, settings, path):
+        elif (expiry - now).days < settings.certificate_days and not (renews and _is_renewed(host, settings, path)):
             fix = "Renew it, or lower openshift_certificate_expiry_warning_days."
             blocks = settings.certificate_fail and (not host.traits.has_kubeadm_config or host.control_plane_is_old)
             yield Finding("certificate_expiry", f"{path} expires on {expiry:%Y-%m-%d}. {fix}", blocks=blocks)
@@ -131,8 +139,12 @@ def _is_renewed(host: HostFacts, settings: Settings, path: str) -> bool:
 
 def check_backup_tools(host: HostFacts, settings: Settings, found: Mapping[str, str]) -> Iterator[Finding]:
     external = not host.traits.backs_up_etcd_hosts and "etcd.yaml" not in static_pods(found)
-    if external and host.control_plane_is_old and settings.etcd_backup and not found.get("etcdctl", "").strip():
+    if not (external and host.control_plane_is_old and settings.etcd_backup):
+        return
+    if not (usage := found.get("etcdctl", "").strip()):
         yield Finding("etcd_health", "needs etcdctl to back up the external etcd. Install it.")
+    elif not re.search(r"(?m)^\s*(snapshot )?status\s", usage) and not found.get("path etcdutl", "").strip():
+        yield Finding("etcd_health", "needs etcdutl to check the backup, as its etcdctl no longer can. Install it.")
 
 
 def check_packages(host: HostFacts, offered: Mapping[str, str]) -> Iterator[Finding]:

@@ -90,6 +90,6 @@ class Judge:
         yield from cluster_checks.check_budgets(work, cluster)
         for each in self.examined:
             host = each.host
-            for finding in hand_edits.check_kubelet(host.kubelet_config, cluster.kubelet_config, each.patches):
+            for finding in hand_edits.check_kubelet(host.kubelet_config, cluster.kubelet_config):
                 # Once kubeadm has stored a newer configuration, its changes cannot be told from an admin's.
                 yield finding._replace(host=host.name, blocks=finding.blocks and cluster.kubeadm_version != host.target)

@@ -69,6 +69,8 @@ class Connection(ConnectionBase):
             return 1, b"No space left on device", b""
         if "flock -o" in cmd and self.get_option("kubectl"):
             return 0, self._change(cmd).encode(), b""
+        if "@@upkeep" not in cmd:  # Ansible finds, makes or removes its folder for uploads
+            return 0, b"/simulated", b""
         return 0, self._probe(cmd).encode(), b""
 
     def _change(self, command):
@@ -117,7 +119,8 @@ class Connection(ConnectionBase):
             with open(self.get_option("kubeconfig")) as kubeconfig:
                 found = {"kubeconfig": kubeconfig.read()}
         elif "section user" in script:
-            found = {"user": "0", "package manager": "apt"}
+            found = {"user": "0", "package manager": "apt", "cgroup file system": "cgroup2fs"}
+            found["version running kubelet"] = f"v{version}"
             found |= {f"version {program}": f"v{version}" for program in ("kubeadm", "kubelet", "kubectl")}
             found |= {f"pod {each}.yaml": static_pod(each, version) for each in COMPONENTS if name.startswith("master")}
         elif "section package" in script:
@@ -130,16 +133,27 @@ class Connection(ConnectionBase):
             found = {}
         elif "section journal" in script:
             found = {"journal": "panic: {{ simulated }}"}
-        elif "section diff" in script:
-            found = {"diff": ""}
+        elif "KUBEADM_INIT_DRYRUN_DIR" in script:
+            wanted = json.loads(self._upload.rpartition("---")[2])["kubernetesVersion"].removeprefix("v")
+            found = {f"pod {each}.yaml": static_pod(each, wanted) for each in COMPONENTS}
+        elif "xargs -0" in script:
+            images = "\n".join(f"example.test/{each}:v{NEW}" for each in COMPONENTS)
+            found = {"said": images if "--quiet" in self._upload else f"v{NEW}", "status": "0"}
+        elif "section members" in script:
+            members = {"header": {}, "members": [{"ID": 1, "clientURLs": ["a"]}]}
+            found = {"members": json.dumps(members), "health": '[{"endpoint": "a", "health": true}]', "alarms": ""}
+        elif "section metrics" in script or "section made" in script:
+            found = {"metrics": ""}
         else:
             raise AssertionError(f"A simulated host was asked to run: {script}")
         return "".join(f"\n@@upkeep {section}\n{text}" for section, text in {**found, "end": ""}.items())
 
     def put_file(self, in_path, out_path):
-        raise AssertionError("A simulated host takes no files")
+        with open(in_path) as upload:
+            self._upload = upload.read()
 
-    fetch_file = put_file
+    def fetch_file(self, in_path, out_path):
+        raise AssertionError("A simulated host has no files")
 
     def close(self):
         pass

@@ -44,5 +44,3 @@ def test_kube_proxy_is_judged_by_its_pods_on_live_nodes():
     daemonset = {"spec": {"template": pod("", "", f"proxy:v{NEW}")}}
     pods = [pod("p", name, f"proxy:v{OLD}", owner="kube-proxy") for name in ("w1", "dead")]
     assert list(verify.kube_proxy(daemonset, pods, {"w1"}, NEW)) == ["kube-proxy on w1 runs proxy:v1.33.4"]
-    assert verify.skips_kube_proxy(["--skip-phases=addon/coredns,addon/kube-proxy"])
-    assert not verify.skips_kube_proxy(["--skip-phases", "addon/coredns"])

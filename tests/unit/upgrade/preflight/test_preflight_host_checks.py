@@ -1,4 +1,3 @@
-import difflib
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -8,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import read_settings
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import HostFacts, describe
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight import hand_edits, host_checks
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight import host_checks
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.preflight.findings import (
     ESSENTIAL,
     OF_ANY_RUN,
@@ -82,6 +81,31 @@ def test_a_backup_needs_twice_the_size_of_etcd():
     assert messages(host_checks.check_disk(master(), settings(openshift_etcd_backup="false"), found)) == []
 
 
+def test_etcds_own_file_system_needs_room_for_the_snapshot_and_kubeadms_for_a_copy():
+    free = "/dev/a 9999999 1 {} 1% {}\n"
+    found = {"etcd size": "2097152\t/data/etcd/member\n", "free /data/etcd": free.format(3145728, "/data")}
+    found["free /etc/kubernetes/tmp"] = free.format(1048576, "/")
+    assert messages(host_checks.check_disk(master(), settings(), found, copies_etcd=True)) == [
+        "has 3072 MiB free for /data/etcd, and needs 4096. Free some space.",
+        "has 1024 MiB free for /etc/kubernetes/tmp, and needs 2048. Free some space.",
+    ]
+    assert messages(host_checks.check_disk(master(), settings(openshift_etcd_backup="false"), found)) == []
+
+
+@pytest.mark.parametrize(
+    ("commands", "etcdutl", "needed"),
+    [
+        ((), "", ["etcdctl"]),
+        (("save",), "", ["etcdutl"]),
+        (("save",), "/bin/etcdutl", []),
+        (("save", "status"), "", []),
+    ],
+)
+def test_an_external_etcd_needs_a_program_that_can_check_the_snapshot(commands, etcdutl, needed):
+    found = {"etcdctl": "".join(f"\t{command}\tDoes that\n" for command in commands), "path etcdutl": etcdutl}
+    assert [each.split()[1] for each in messages(host_checks.check_backup_tools(master(), settings(), found))] == needed
+
+
 def certificate(days):
     key, name = ed25519.Ed25519PrivateKey.generate(), x509.Name([])
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, NOW - timedelta(900), NOW + timedelta(days))
@@ -110,36 +134,6 @@ def test_a_package_must_be_offered_at_exactly_the_target():
     assert message.startswith("apt offers no kubelet at 1.34.3.")
 
 
-def diff_to_generated(live):
-    path = "/etc/kubernetes/manifests/kube-apiserver.yaml"
-    return "".join(difflib.unified_diff(live.splitlines(True), POD.splitlines(True), path, "new manifest", n=999))
-
-
-@pytest.mark.parametrize(
-    ("live", "dropped"),
-    [
-        (POD.replace("--a=1\n    - --b=2", "'--b=2'  # mine\n    - --a=1"), None),
-        (POD + "    - --pv-recycler-pod-template-filepath-nfs=/etc/kubernetes/recycler/recycler_pod.yaml\n", None),
-        (POD.replace("--a=1", "--a=hunter2"), "--a"),
-        (POD + "    env: [{name: TOKEN, value: hunter2}]\n", "variable TOKEN"),
-        (POD + "    resources: {limits: {memory: 1Gi}}\n", "resources.limits.memory"),
-        (POD + "  volumes: [{name: audit}]\n", "volume audit"),
-    ],
-)
-def test_hand_edits_are_named_without_their_values(live, dropped):
-    found = messages(hand_edits.check_static_pods(diff_to_generated(live), []))
-    assert [message.partition(". ")[0] for message in found] == (
-        [f"kubeadm would drop the edits to {dropped} in kube-apiserver.yaml"] if dropped else []
-    )
-    assert messages(hand_edits.check_static_pods(diff_to_generated(live), ["kube-apiserver0+merge.yaml"])) == []
-
-
-def test_a_kubelet_setting_turned_off_by_hand_is_an_edit():
-    live = {"failSwapOn": False, "resolvConf": "/run/x", "syncFrequency": "0s", "maxPods": 9}
-    (message,) = messages(hand_edits.check_kubelet(live, {"maxPods": 9}, []))
-    assert "edits to failSwapOn in" in message
-
-
 def test_triage():
     findings = [Finding("disk_availability", "is full.", f"w{number}") for number in range(7)]
     findings.append(Finding("version_skew", "Too far."))
@@ -152,5 +146,5 @@ def test_triage():
 
 
 def test_the_docs_name_every_check():
-    page = (paths.ROOT / "docs/upgrading.md").read_text()
+    page = (paths.ROOT / "docs/preflight.md").read_text()
     assert [check for check in (*ESSENTIAL, *OF_ANY_RUN, *OF_UPGRADES) if f"| `{check}` |" not in page] == []

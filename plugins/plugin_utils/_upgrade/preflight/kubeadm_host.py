@@ -1,0 +1,186 @@
+"""The checks that only a kubeadm host has. Each one that cannot run ends in a warning."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from ....module_utils._errors import UpkeepError
+from ....module_utils._kube.client import ApiError
+from ....module_utils._kube.objects import dig
+from ....module_utils._kube.wait import poll_until
+from ..._inventory.settings import Settings
+from ..._platforms.versions import find_version, plain_version
+from ..cluster import RESTART_SECONDS
+from ..host import KUBELET_CONFIG, HostFacts, load_mapping, static_pods
+from ..kubeadm_options import KubeadmOptions, read_options
+from ..kubelet import Kubelet
+from . import etcd, hand_edits, removed_apis
+from .findings import Finding, Unanswered, is_disabled, last_line, not_checked
+from .patches import Fields, next_kubelet_config
+from .target import cgroups, questions
+from .target.control_plane import ControlPlane
+from .target.images import Images
+from .target.manifests import Generator
+from .target.settings import kubelet_settings
+from .target.workspace import Workspace
+
+BLIP_SECONDS = 10  # one failed probe of etcd is no reason to stop
+Check = Callable[[], Iterator[Finding]]
+
+
+class KubeadmHost:
+    """`found` is what examine.sh printed. After the upgrade has `downloaded` its programs, images may be pulled too."""
+
+    def __init__(
+        self,
+        action: Any,
+        host: HostFacts,
+        settings: Settings,
+        kubelet: Kubelet,
+        found: Mapping[str, str],
+        *,
+        downloaded: bool = False,
+    ) -> None:
+        self._action, self._host, self._settings, self._kubelet = action, host, settings, kubelet
+        self._found, self._pods, self._downloaded = found, static_pods(found), downloaded
+        self._refused: set[str] = set()
+        # A killed run may have installed a kubelet that has not started yet.
+        running = plain_version(found.get("version running kubelet"))
+        self._kubelet_changes = bool(host.target) and (host.version != host.target or running != host.target)
+        wanted = ["kubelet"] * self._kubelet_changes + ["kubeadm"] * host.control_plane_is_old
+        if all(is_disabled(check, settings.disabled_checks) for check in ("removed_settings", "cgroup_version")):
+            wanted = [name for name in wanted if name == "kubeadm"]
+        self.workspace = Workspace(action, host, settings, wanted, downloaded=downloaded)
+
+    def check(self) -> Iterator[Finding]:
+        """Also completes the host's facts."""
+        host = self._host
+        checks: list[tuple[tuple[str, ...], str, Check]] = []
+        if self._kubelet_changes:
+            checks.append((("removed_settings",), f"the settings of kubelet {host.target}", self._check_kubelet))
+            checks.append((("cgroup_version",), "the cgroup version", self._check_cgroups))
+        if host.control_plane_is_old:
+            subject = "the control plane's settings and etcd's version"
+            checks.append((("removed_settings", "etcd_version"), subject, lambda: self._control_plane.check_settings()))
+            checks.append((("removed_apis",), "calls to removed APIs", self._check_apis))
+            checks.append((("etcd_health",), "etcd's members", self._check_etcd))
+        if host.is_master:
+            checks.append((("hand_edits",), "the static pods", lambda: self._control_plane.check_hand_edits()))
+        for names, subject, check in checks:
+            if enabled := [name for name in names if not is_disabled(name, self._settings.disabled_checks)]:
+                yield from self._run(enabled[0], subject, check)
+        host.ask_again |= "_control_plane" in vars(self) and self._control_plane.is_incomplete
+        host.skipped_phases = [phase for options in self._all_options.values() for phase in options.skipped_phases]
+        live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self._rewrites_config else {}
+        host.kubelet_config = hand_edits.unexplained(live, self._patches, self._refused)
+
+    @cached_property
+    def options(self) -> KubeadmOptions:
+        options = self._all_options
+        if options["apply"] == options["node"] or not self._host.is_master:
+            return options["node"]
+        variables = self._action.task_vars
+        first = next(name for name in variables["ansible_play_hosts_all"] if name in variables["groups"]["masters"])
+        # As planning/steps.py will decide.
+        applies = first == self._host.name and not (self._host.control_plane_is_old and self._is_applied())
+        return options["apply" if applies else "node"]
+
+    def _is_applied(self) -> bool:
+        try:
+            return plain_version(self._configuration.get("kubernetesVersion")) == self._host.target
+        except Unanswered:
+            return False
+
+    def _run(self, check: str, subject: str, findings: Check) -> Iterator[Finding]:
+        try:
+            yield from findings()
+        except Unanswered as error:
+            self._host.ask_again = True
+            yield not_checked(check, subject, error)
+
+    @cached_property
+    def _all_options(self) -> dict[str, KubeadmOptions]:
+        return read_options(self._settings.kubeadm_args, self.workspace.read_files)
+
+    @cached_property
+    def _patches(self) -> dict[str, str]:
+        folder = self.options.patches_folder.rstrip("/")
+        files = self.workspace.read_files(folder)
+        return {path: text for path, text in files.items() if path.rpartition("/")[0] == folder}
+
+    @property
+    def _rewrites_config(self) -> bool:
+        return self._kubelet.config_file == KUBELET_CONFIG and self.options.runs("kubelet-config")
+
+    @cached_property
+    def _rewritten(self) -> Fields | None:
+        if not self._rewrites_config:
+            return None
+        return next_kubelet_config(self._stored("kubelet-config", "kubelet"), self._patches)
+
+    @cached_property
+    def _configuration(self) -> dict[str, Any]:
+        if not (stored := self._stored("kubeadm-config", "ClusterConfiguration")):
+            raise Unanswered("the ConfigMap kubeadm-config holds no ClusterConfiguration")
+        return stored
+
+    def _stored(self, name: str, key: str) -> dict[str, Any]:
+        """One try, as every host would wait in turn for an API server that is down."""
+        try:
+            text = self._action.client.text(f"/api/v1/namespaces/kube-system/configmaps/{name}")
+        except UpkeepError as error:
+            if isinstance(error, ApiError) and error.status == 404:
+                return {}
+            raise Unanswered(f"the ConfigMap {name} could not be read") from None
+        return load_mapping(dig(json.loads(text), "data", key) or "")
+
+    @cached_property
+    def _control_plane(self) -> ControlPlane:
+        images = Images(self.workspace, self._kubelet.text("containerRuntimeEndpoint", "--container-runtime-endpoint"))
+        generator = Generator(self._host.node_name, images.endpoint, self._pods, self._configuration)
+        return ControlPlane(
+            self._host, self.workspace, images, generator, self.options, self._patches, may_pull=self._downloaded
+        )
+
+    def _ask_kubelet(self) -> questions.Run:
+        return partial(self.workspace.run, [self.workspace.program("kubelet")])
+
+    def _check_kubelet(self) -> Iterator[Finding]:
+        settings = kubelet_settings(self._kubelet, self._rewritten)
+        for refusal in questions.refusals("kubelet", settings, self._ask_kubelet()):
+            self._refused.add(refusal.settings[0].name)
+            yield questions.finding("kubelet", str(self._host.target), refusal)
+
+    def _check_cgroups(self) -> Iterator[Finding]:
+        if not (kind := self._found.get("cgroup file system", "").strip()):
+            raise Unanswered("/sys/fs/cgroup cannot be read")
+        if kind != "cgroup2fs":
+            usage = self._ask_kubelet()(["--help"])
+            if usage.status:
+                raise Unanswered(last_line(usage.text))
+            target = str(self._host.target)
+            yield from cgroups.check_cgroup_v1(target, usage.text, self._kubelet, self._rewritten, self.options)
+
+    def _check_apis(self) -> Iterator[Finding]:
+        address = removed_apis.own_address(self._pods["kube-apiserver.yaml"])
+        found = self.workspace.probe("api_metrics.sh", self._host.program("kubectl"), address)
+        if "failed" in found or not (target := find_version(self._host.target)):
+            raise Unanswered(last_line(found.get("failed", "")))
+        try:
+            yield from removed_apis.check_apis(
+                found["metrics"], target, lambda *api: removed_apis.preferred_version(self._action.client, *api)
+            )
+        except UpkeepError as error:
+            raise Unanswered(error.message) from None
+
+    def _check_etcd(self) -> Iterator[Finding]:
+        def look() -> list[Finding]:
+            found = self.workspace.probe("etcd_members.sh", *etcd.etcdctl(self._host, self._pods))
+            return list(etcd.check_members(found, self._pods))
+
+        # A run that was killed may have left a member restarting.
+        patience = RESTART_SECONDS if self._host.interrupted else BLIP_SECONDS
+        yield from poll_until(look, lambda findings: not any(each.blocks for each in findings), patience, pause=2)
