@@ -126,9 +126,11 @@ def test_either_kubeadm_finds_a_hand_edit_and_nothing_else(here, tmp_path, insta
 
     patched, plain = (generate(here, installed, patches, live) for patches in (str(tmp_path), ""))
 
-    edits = {file: hand_edits.edits(pod, [patched[file]]) for file, pod in live.items()}
-    assert edits == {file: [] for file in plain} | {"etcd.yaml": ["--quota-backend-bytes"]}
-    assert "variable A" in hand_edits.edits(live["etcd.yaml"], [plain["etcd.yaml"]])
+    def edits(file, patched=patched):
+        return hand_edits.compare(live[file], patched[file], plain[file], same_kubeadm=installed == OLD)
+
+    assert [edits(file) for file in sorted(live)] == [(["--quota-backend-bytes"], []), *[([], [])] * 3]
+    assert "variable A" in edits("etcd.yaml", patched=plain).lost
 
 
 def test_kubeadm_names_its_own_unknown_gates(here):

@@ -92,7 +92,8 @@ def wait_for_etcd(*, edited):
 def test_a_sound_cluster_passes_every_check_with_patches_from_a_config_file(kubectl, undo):
     config = {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "UpgradeConfiguration"}
     config["apply"] = {"patches": {"directory": "/kind/patches"}}
-    change(undo, MASTER, "/root/upgrade.yaml", f"echo '{json.dumps(config)}'")
+    for node in (MASTER, WORKER, WORKER2):
+        change(undo, node, "/root/upgrade.yaml", f"echo '{json.dumps(config)}'")
     before = traces()
 
     done = run("upkeep.cluster.preflight", kubeadm_args="--config=/root/upgrade.yaml").succeeded()
@@ -111,6 +112,8 @@ def test_every_setting_that_the_target_refuses_or_drops_stops_the_upgrade(kubect
     change(undo, WORKER2, config, f"cat {config}; echo 'featureGates: {{{GATE}: true}}'")
     subprocess.run(["docker", "cp", f"{os.environ['UPKEEP_TEST_NEW_BIN']}/kubeadm", f"{MASTER}:/var/tmp/"], check=True)
     change(undo, MASTER, "/usr/bin/kubeadm", "cat /var/tmp/kubeadm; rm /var/tmp/kubeadm")
+    kind.on(WORKER, "mv /kind/patches /kind/aside")
+    undo.callback(kind.on, WORKER, "mv /kind/aside /kind/patches")
     undo.callback(wait_for_etcd, edited=False)
     change(undo, MASTER, ETCD, f"sed 's/^    - etcd$/&\\n    - --quota-backend-bytes=4000000000/' {ETCD}")
     wait_for_etcd(edited=True)
@@ -121,7 +124,8 @@ def test_every_setting_that_the_target_refuses_or_drops_stops_the_upgrade(kubect
     (failure,) = {result["msg"] for result in done.results if result["failed"] and "Preflight found" in result["msg"]}
     api, stored = f"{MASTER}: kube-apiserver {NEW}", "Remove it in the ConfigMap kubeadm-config."
     for expected in (
-        "Preflight found 7 problems",
+        "Preflight found 8 problems",
+        f"{WORKER}: lacks /kind/patches, which kubeadm is told to read.",
         f"{api} does not know the feature gate {GATE}. {stored}",
         f"{api} has locked the feature gate SidecarContainers. {stored}",
         f"{api} does not know the flag --no-such-token. {stored}",

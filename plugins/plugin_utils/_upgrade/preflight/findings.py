@@ -24,6 +24,7 @@ OF_UPGRADES = (
     "removed_apis",
     "cgroup_version",
     "etcd_version",
+    "kubeadm_args",
 )
 # These matter only on a host that the run changes.
 OF_ONE_HOST = (
@@ -33,6 +34,7 @@ OF_ONE_HOST = (
     "removed_settings",
     "cgroup_version",
     "etcd_version",
+    "kubeadm_args",
 )
 
 

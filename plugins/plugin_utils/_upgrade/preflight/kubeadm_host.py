@@ -14,7 +14,7 @@ from ....module_utils._kube.wait import poll_until
 from ..._inventory.settings import Settings
 from ..._platforms.versions import find_version, plain_version
 from ..cluster import RESTART_SECONDS
-from ..host import KUBELET_CONFIG, HostFacts, load_mapping, static_pods
+from ..host import KUBELET_CONFIG, HostFacts, load_mapping, named, static_pods
 from ..kubeadm_options import KubeadmOptions, read_options
 from ..kubelet import Kubelet
 from . import etcd, hand_edits, removed_apis
@@ -47,6 +47,7 @@ class KubeadmHost:
         self._action, self._host, self._settings, self._kubelet = action, host, settings, kubelet
         self._found, self._pods, self._downloaded = found, static_pods(found), downloaded
         self._refused: set[str] = set()
+        self._missing: list[str] = []
         # A killed run may have installed a kubelet that has not started yet.
         running = plain_version(found.get("version running kubelet"))
         self._kubelet_changes = bool(host.target) and (host.version != host.target or running != host.target)
@@ -64,7 +65,7 @@ class KubeadmHost:
             checks.append((("cgroup_version",), "the cgroup version", self._check_cgroups))
         if host.control_plane_is_old:
             subject = "the control plane's settings and etcd's version"
-            checks.append((("removed_settings", "etcd_version"), subject, lambda: self._control_plane.check_settings()))
+            checks.append((("removed_settings", "etcd_version"), subject, self._check_control_plane))
             checks.append((("removed_apis",), "calls to removed APIs", self._check_apis))
             checks.append((("etcd_health",), "etcd's members", self._check_etcd))
         if host.is_master:
@@ -75,6 +76,8 @@ class KubeadmHost:
         host.ask_again |= "_control_plane" in vars(self) and self._control_plane.is_incomplete
         host.skipped_phases = [phase for options in self._all_options.values() for phase in options.skipped_phases]
         live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self._rewrites_config else {}
+        yield from hand_edits.check_patched_kubelet(live, self._patches)
+        yield from self._check_named_files() if host.programs_are_old or host.control_plane_is_old else ()
         host.kubelet_config = hand_edits.unexplained(live, self._patches, self._refused)
 
     @cached_property
@@ -101,14 +104,29 @@ class KubeadmHost:
             self._host.ask_again = True
             yield not_checked(check, subject, error)
 
+    def _read_named(self, path: str) -> dict[str, str]:
+        found = self.workspace.probe("read_files.sh", path) if path else {}
+        self._missing += named(found, "missing")
+        return named(found, "file")
+
+    def _check_named_files(self) -> Iterator[Finding]:
+        """On a worker, kubeadm would miss them only after the drain."""
+        for path in self._missing:
+            if (
+                path != self.options.patches_folder.rstrip("/")
+                or self._host.is_master
+                or self.options.runs("kubelet-config")
+            ):
+                yield Finding("kubeadm_args", f"lacks {path}, which kubeadm is told to read. Put it there.")
+
     @cached_property
     def _all_options(self) -> dict[str, KubeadmOptions]:
-        return read_options(self._settings.kubeadm_args, self.workspace.read_files)
+        return read_options(self._settings.kubeadm_args, self._read_named)
 
     @cached_property
     def _patches(self) -> dict[str, str]:
         folder = self.options.patches_folder.rstrip("/")
-        files = self.workspace.read_files(folder)
+        files = self._read_named(folder)
         return {path: text for path, text in files.items() if path.rpartition("/")[0] == folder}
 
     @property
@@ -163,6 +181,10 @@ class KubeadmHost:
                 raise Unanswered(last_line(usage.text))
             target = str(self._host.target)
             yield from cgroups.check_cgroup_v1(target, usage.text, self._kubelet, self._rewritten, self.options)
+
+    def _check_control_plane(self) -> Iterator[Finding]:
+        is_wanted = not is_disabled("removed_settings", self._settings.disabled_checks)
+        return self._control_plane.check_settings(runs_images=is_wanted)
 
     def _check_apis(self) -> Iterator[Finding]:
         address = removed_apis.own_address(self._pods["kube-apiserver.yaml"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
@@ -56,12 +57,7 @@ def _changes(patch: Any) -> Iterator[tuple[str, Any]]:
 
 
 def patched_kubelet_fields(files: Mapping[str, str]) -> set[str]:
-    """Those that a patch changes within a list, whose result is not worked out here."""
+    """A change to one entry counts for its whole list."""
     texts = patches_for("kubeletconfiguration", files).values()
     names = [name for text in texts for document in load_documents(text) for name, _ in _changes(document)]
-    return {list_name for name in names if (list_name := _list_of(name))}
-
-
-def _list_of(name: str) -> str:
-    parts = name.split(".")
-    return next((".".join(parts[:at]) for at, part in enumerate(parts) if part == "-" or part.isdigit()), "")
+    return {re.sub(r"\.(-|\d+)(\..*)?$", "", name) for name in names}

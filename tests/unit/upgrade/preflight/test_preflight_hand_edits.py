@@ -22,25 +22,41 @@ POD = "spec:\n  containers:\n  - command:\n    - api\n    - --a=1\n    - --featu
         (POD + "    env: [{name: TOKEN, value: hunter2}]\n", ["variable TOKEN"]),
         (POD + "    resources: {limits: {memory: 1Gi}}\n", ["resources.limits.memory"]),
         (POD + "  volumes: [{name: audit}]\n", ["volume audit"]),
+        (POD + "metadata: {annotations: {scrape: a, upkeep.cluster/restarted-at: b}}\n", ["annotation scrape"]),
     ],
 )
 def test_edits_are_named_without_their_values(live, dropped):
-    assert hand_edits.edits(yaml.safe_load(live), [yaml.safe_load(POD)]) == dropped
+    assert hand_edits.compare(*map(yaml.safe_load, (live, POD, POD))) == (dropped, [])
+
+
+PROBE, FLAG = "    livenessProbe: {httpGet: {path: /%s}}\n", "    - --%s\n"
 
 
 @pytest.mark.parametrize(
-    ("dropped", "rewritten", "other", "blocks"),
+    ("live", "patched", "plain", "other_kubeadm", "blocks"),
     [
-        ("--a", True, None, True),
-        ("--a", True, "1.34.3", True),
-        ("--a", False, None, False),
-        ("livenessProbe.httpGet.path", True, None, True),
-        ("livenessProbe.httpGet.path", True, "1.34.3", False),
+        (FLAG % "b", "", "", "1.34.3", [True]),
+        (PROBE % "old", PROBE % "new", PROBE % "new", None, [True]),
+        (PROBE % "old", PROBE % "new", PROBE % "new", "1.34.3", [False]),
+        (FLAG % "experimental-x-y=true", *[FLAG % "feature-gates=XY=true"] * 2, "1.34.3", [False]),
+        (FLAG % "experimental-x=1", *[FLAG % "experimental-x=2"] * 2, "1.34.3", [True]),
+        (FLAG % "b=1", FLAG % "b=2", "", None, [False]),
+        ("", FLAG % "b", "", None, []),
+        ("", FLAG % "b", FLAG % "b", None, [False]),
+        ("", FLAG % "b", FLAG % "b", "1.34.3", []),
     ],
 )
-def test_an_edit_blocks_where_it_would_be_lost(dropped, rewritten, other, blocks):
-    (finding,) = hand_edits.check_static_pod("etcd.yaml", [dropped], is_rewritten=rewritten, other_kubeadm=other)
-    assert (finding.blocks, dropped in finding.message) == (blocks, True)
+def test_a_difference_only_warns_where_it_need_not_be_an_edit(live, patched, plain, other_kubeadm, blocks):
+    pods = [yaml.safe_load(POD + more) for more in (live, patched, plain)]
+    edits = hand_edits.compare(*pods, same_kubeadm=not other_kubeadm)
+    found = hand_edits.check_static_pod("etcd.yaml", edits, is_rewritten=True, other_kubeadm=other_kubeadm)
+    assert [finding.blocks for finding in found] == blocks
+
+
+def test_an_edit_of_a_file_that_stays_only_warns():
+    edits = hand_edits.Edits(["--a"], ["--b"])
+    (finding,) = hand_edits.check_static_pod("etcd.yaml", edits, is_rewritten=False, other_kubeadm=None)
+    assert (finding.blocks, "edits to --a," in finding.message) == (False, True)
 
 
 def test_a_patch_of_the_kubelet_excuses_only_what_it_sets():
@@ -52,7 +68,9 @@ def test_a_patch_of_the_kubelet_excuses_only_what_it_sets():
         "/p/kubeletconfiguration.yaml.bak": "failSwapOn: false",
     }
     (finding,) = hand_edits.check_kubelet(hand_edits.unexplained(live, patches, ["Gone"]), {"maxPods": 9})
-    assert "edits to failSwapOn, podPidsLimit in" in finding.message
+    assert "edits to failSwapOn in" in finding.message
+    (finding,) = hand_edits.check_patched_kubelet(live, patches)
+    assert (finding.blocks, "change podPidsLimit in" in finding.message) == (False, True)
 
 
 def test_patches_add_and_remove_the_kubelets_gates():

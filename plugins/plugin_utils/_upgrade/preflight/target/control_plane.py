@@ -33,7 +33,7 @@ class ControlPlane:
     is_incomplete: bool = False
     _refused: dict[str, set[str]] = field(default_factory=dict)  # by file, in the words of hand_edits
 
-    def check_settings(self) -> Iterator[Finding]:
+    def check_settings(self, *, runs_images: bool) -> Iterator[Finding]:
         """Before `check_hand_edits`, which must not advise keeping what the target refuses."""
         if not self.options.runs("control-plane"):
             return
@@ -53,21 +53,23 @@ class ControlPlane:
             yield from etcd.check_version(running, wanted)
             if etcd.is_downgrade(running, wanted):
                 del pods["etcd.yaml"]
+        if not runs_images:
+            return
         absent = self._pull(pods)
         for file, pod in pods.items():
             yield from self._ask(file, pod, absent)
 
     def check_hand_edits(self) -> Iterator[Finding]:
-        for file, dropped in self._edits.items():
+        for file, edits in self._edits.items():
             yield from hand_edits.check_static_pod(
                 file,
-                [name for name in dropped if name not in self._refused.get(file, ())],
+                edits.without(self._refused.get(file, ())),
                 is_rewritten=self._is_rewritten(file),
                 other_kubeadm=self._other_kubeadm(file),
             )
 
     @cached_property
-    def _edits(self) -> dict[str, list[str]]:
+    def _edits(self) -> dict[str, hand_edits.Edits]:
         """The installed kubeadm is the likeliest to have written the files."""
         versions = [
             version for image in self.host.control_plane.values() if (version := find_version(image_tag(image)))
@@ -81,7 +83,9 @@ class ControlPlane:
         ]
         live = self.generator.live
         return {
-            file: hand_edits.edits(live[file], [pods[file] for pods in generated])
+            file: hand_edits.compare(
+                live[file], generated[0][file], generated[-1][file], same_kubeadm=not self._other_kubeadm(file)
+            )
             for file in generated[0]
             if file in live
         }
@@ -146,7 +150,7 @@ class ControlPlane:
     def _live_settings(self, file: str, coming: list[Setting]) -> list[Setting]:
         """Those that an admin chose. kubeadm takes its own old defaults away."""
         try:
-            edited = self._edits.get(file, [])
+            edited = self._edits[file].lost if file in self._edits else []
         except Unanswered:
             edited = []  # check_hand_edits says so
         chosen = {(each.flag, each.value) for each in coming}

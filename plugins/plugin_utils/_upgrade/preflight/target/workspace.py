@@ -13,7 +13,7 @@ from ...._host.shell import probe_secretly, role_script
 from ...._inventory.settings import Settings
 from ...._platforms.kubeadm import binaries_folder, binary_url
 from ...._platforms.versions import plain_version
-from ...host import HostFacts, named
+from ...host import HostFacts
 from ..binaries import stated_checksum
 from ..findings import Unanswered, last_line
 from .questions import Answer
@@ -34,9 +34,6 @@ class Workspace(ExitStack):
 
     def probe(self, script: str, *arguments: object) -> dict[str, str]:
         return probe_secretly(self._action, role_script(f"preflight/{script}"), arguments)
-
-    def read_files(self, *paths: str) -> dict[str, str]:
-        return named(self.probe("read_files.sh", *filter(None, paths)), "file") if any(paths) else {}
 
     def send(self, text: str) -> str:
         """As a file, because sudo and Ansible log a command's arguments."""
