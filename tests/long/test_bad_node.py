@@ -98,9 +98,9 @@ def test_a_worker_gets_its_packages_back_and_loses_what_its_hook_wrote(tmp_path)
 def test_a_node_stays_cordoned_if_the_way_back_fails_too(tmp_path):
     before = state(WORKER)
     try:
-        said = failure(upgrade(WORKER, **pre_hook(tmp_path, "systemctl mask --runtime --now containerd")))
+        said = failure(upgrade(WORKER, **pre_hook(tmp_path, "mv /etc/kubernetes/pki/ca.crt /var/tmp")))
     finally:
-        kind.on(WORKER, "systemctl unmask --runtime containerd; systemctl start containerd kubelet")
+        kind.on(WORKER, "mv /var/tmp/ca.crt /etc/kubernetes/pki; systemctl restart kubelet")
 
     assert "The way back failed too" in said
     assert "was undone" not in said

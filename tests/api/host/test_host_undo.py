@@ -149,3 +149,17 @@ def test_a_copy_that_does_not_fit_is_no_way_back_and_takes_no_room(host, apt):
         save(host, facts("apt"))
 
     assert host("ls -A /var/lib/upkeep") == ""
+
+
+def test_a_package_that_was_mended_under_its_version_is_fetched_again(host, apt):
+    node = facts("apt")
+    apt.publish(NEW, postinst="exit 1")
+    save(host, node)
+    with pytest.raises(UpkeepError):
+        install(host, node)
+    undo(host, node)
+    apt.publish(NEW, postinst="exit 0")
+
+    install(host, node)
+
+    assert host("kubelet; dpkg --audit") == f"v{NEW}\n"

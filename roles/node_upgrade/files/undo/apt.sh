@@ -46,6 +46,8 @@ restore_apt() {
   old='' added='' names=''
   for folder; do
     name=${folder##*/}
+    # apt would take a cached file of the right size for a package that has been mended since.
+    rm -f "/var/cache/apt/archives/$name"_*.deb
     if [ "$(deb_state "$name")" = "$(cat "$folder/state")" ]; then
       continue
     elif [ -s "$folder/state" ]; then
