@@ -13,6 +13,7 @@ from ..plugin_utils._platforms.kubeadm import BINARY_FILES, UPGRADE, binaries_fo
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.host import HostFacts
 from ..plugin_utils._upgrade.preflight.examine import ask_again
+from ..plugin_utils._upgrade.undo.health import Health
 from ..plugin_utils._upgrade.undo.record import CHANGING, INSTALLED
 from ..plugin_utils._upgrade.undo.store import Store
 
@@ -57,6 +58,10 @@ class ActionModule(UpgradeAction):
         install = self.platform.install(settings, str(host.source), configures)
         result = self._run_all(install + self.platform.check_installed(settings))
         self._store.note(stage=INSTALLED, restarted_at=result.get("restarted_at", 0))
+        if self.platform.can_undo and (lacking := Health(self, host).of_process(settings.wait_timeout)):
+            raise UpkeepError(
+                f"Not healthy on {host.target} after {settings.wait_timeout:.0f} s: {lacking[0]}.", changed=True
+            )
         return result
 
     def _run_all(self, commands: list[Command]) -> dict[str, Any]:

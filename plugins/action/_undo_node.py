@@ -50,7 +50,7 @@ class ActionModule(UpgradeAction):
 
     @cached_property
     def _health(self) -> Health:
-        return Health(self.client, self.steps.host, self.progress)
+        return Health(self, self.steps.host)
 
     def _undo(self) -> Json:
         """Never fails, so that the run ends with the first failure."""
@@ -76,8 +76,10 @@ class ActionModule(UpgradeAction):
             record = None
         install_failed = record is not None and (record.stage, record.attempt) == (CHANGING, self._attempt)
         is_well = not install_failed and self._is_well(record)
-        if not is_well:
-            self._quote_journal(record, only_if_stopped=install_failed)
+        # A kubelet that still runs has no part in a failed install.
+        if self._health.of_process(0) if install_failed else not is_well:
+            # The time was taken once the restart was through.
+            self._quote_journal(record.restarted_at - 1 if record and record.restarted_at else 0)
         if record and not is_well:
             return self._restore(record)
         if self.steps.programs and not self.platform.can_undo:
@@ -89,10 +91,10 @@ class ActionModule(UpgradeAction):
     def _is_well(self, record: Record | None) -> bool:
         host, grace = self.steps.host, min(GRACE_SECONDS, self.cluster.settings.wait_timeout)
         is_new = record.stage == INSTALLED if record else False
-        if self._store.kubelet_is_stopped:
+        if self.platform.can_undo and self._health.of_process(grace):
             return False
         try:
-            if self._health.of_kubelet(host.target if is_new else None, grace):
+            if self._health.of_node(host.target if is_new else None, grace):
                 return False
             return not (is_new and self._health.of_own_pods(self.params["began"]["unwell"], grace))
         except ApiError:
@@ -101,13 +103,8 @@ class ActionModule(UpgradeAction):
                 return False
             raise
 
-    def _quote_journal(self, record: Record | None, *, only_if_stopped: bool) -> None:
-        """A kubelet that still runs has no part in a failed install."""
-        if only_if_stopped and not self._store.kubelet_is_stopped:
-            return
+    def _quote_journal(self, since: int) -> None:
         unit = self.platform.node_unit(self.cluster.settings)
-        # The time was taken once the restart was through.
-        since = record.restarted_at - 1 if record and record.restarted_at else 0
         lines: list[str] = []
         with suppress(UpkeepError):
             lines = telling_lines(probe(self, role_script("node_upgrade/journal.sh"), [unit, since])["journal"])
@@ -121,13 +118,14 @@ class ActionModule(UpgradeAction):
         restored = self._store.restore(record)
         if restored.files:
             self._said.append(f"Put back: {few(restored.files)}. What they replaced is in {restored.kept_in}.")
-        lacking = self._health.of_kubelet(record.kubelet, patience, restored.stopped_at)
+        lacking = self._health.of_process(patience)
+        lacking = lacking or self._health.of_node(record.kubelet, patience, restored.stopped_at)
         unwell = [] if lacking else self._health.of_own_pods(self.params["began"]["unwell"], patience)
-        if lacking := lacking or self._health.of_kubelet(record.kubelet, patience, restored.stopped_at):
+        if lacking := lacking or self._health.of_node(record.kubelet, patience, restored.stopped_at):
             self._said.append(
                 f"The way back failed too: kubelet {record.kubelet} is installed again, but {lacking[0]}."
             )
-            self._quote_journal(record._replace(restarted_at=restored.stopped_at + 1), only_if_stopped=False)
+            self._quote_journal(restored.stopped_at)
         elif unwell:
             self._said.append(f"{name} is Ready on {record.kubelet} again, but {few(unwell)}.")
         else:

@@ -39,6 +39,13 @@ def test_a_node_that_is_not_ready_is_undone_and_the_same_command_finishes(cluste
     assert state(cluster) == (NEW, False, None)
 
 
+def test_a_ready_node_whose_kubelet_keeps_exiting_is_undone(cluster, upgrade):
+    said = upgrade(simulated_crashes="yes").last["msg"]
+
+    assert state(cluster) == (OLD, False, "restored")
+    assert "the kubelet on worker1 does not stay running" in said
+
+
 @pytest.mark.parametrize(
     ("fault", "left"),
     [

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
-# There is no systemd. The kubelet counts as running.
+# There is no systemd.
 SYSTEMCTL = '#!/bin/sh\necho "$*" >>/run/systemctl.log\n'
 
 

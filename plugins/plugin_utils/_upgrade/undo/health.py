@@ -1,4 +1,4 @@
-"""Asks the cluster whether a node works."""
+"""Asks the cluster, and the host, whether a node works."""
 
 from __future__ import annotations
 
@@ -6,37 +6,52 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import Client
 from ....module_utils._kube.objects import Ref
+from ..._host.shell import probe, role_script
+from ..action import UpgradeAction
 from ..cluster import pods_on
 from ..host import HostFacts
 from ..node import verify
 from ..node.waiting import wait_until_healthy
 
+STEADY_SECONDS = 5
+
 
 @dataclass
 class Health:
-    """Each method waits, and returns what a last read finds lacking. It raises ApiError if there is no such read."""
+    """Each method waits, and returns what a last read finds lacking. It raises if there is no such read."""
 
-    client: Client
+    action: UpgradeAction
     host: HostFacts
-    say: Callable[[str], None]
 
-    def of_kubelet(self, version: str | None, patience: float, since: int = 0) -> list[str]:
+    def of_process(self, patience: float) -> list[str]:
+        """A kubelet can report its Node Ready and then exit, over and over."""
+
         def look() -> Iterator[str]:
-            node = self.client.get(Ref("v1", "Node", self.host.node_name))
+            found = probe(self.action, role_script("node_upgrade/kubelet_age.sh"))
+            if found["state"].strip() != "running" or int(found["age"]) < STEADY_SECONDS:
+                yield f"the kubelet on {self.host.name} does not stay running"
+
+        return self._wait(look, patience and patience + STEADY_SECONDS, pause=2)
+
+    def of_node(self, version: str | None, patience: float, since: int = 0) -> list[str]:
+        def look() -> Iterator[str]:
+            node = self.action.client.get(Ref("v1", "Node", self.host.node_name))
             return verify.kubelet(replace(self.host, target=version), node, since)
 
-        return self._wait(look, patience, steady=0)
+        return self._wait(look, patience)
 
     def of_own_pods(self, excused: Collection[str], patience: float) -> list[str]:
-        return self._wait(
-            lambda: verify.residents(pods_on(self.client, self.host.node_name), excused), patience, steady=5
-        )
+        def look() -> Iterator[str]:
+            return verify.residents(pods_on(self.action.client, self.host.node_name), excused)
 
-    def _wait(self, look: Callable[[], Iterator[str]], patience: float, steady: float) -> list[str]:
+        return self._wait(look, patience, steady=STEADY_SECONDS)
+
+    def _wait(
+        self, look: Callable[[], Iterator[str]], patience: float, steady: float = 0, pause: float = 0.5
+    ) -> list[str]:
         try:
-            wait_until_healthy(look, None, self.say, patience=patience, steady=steady)
+            wait_until_healthy(look, None, self.action.progress, patience=patience, steady=steady, pause=pause)
         except UpkeepError:
             return list(look())
         return []

@@ -34,12 +34,10 @@ class Store:
     def __init__(self, action: UpgradeAction, host: HostFacts) -> None:
         self._action, self._host = action, host
         self.record: Record | None = None
-        self.kubelet_is_stopped = False
 
     def read(self) -> None:
         found = sections(self._run("record", "read", changes=False))
         self.record = load(found["record"], self._host.name) if "record" in found else None
-        self.kubelet_is_stopped = "stopped" in found
 
     def save(self, stage: str, attempt: str) -> None:
         """Make sure of a way back, and note the stage. A host that has only the target has none."""

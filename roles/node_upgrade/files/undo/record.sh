@@ -3,10 +3,7 @@
 . node_upgrade/undo/common.sh
 
 case $1 in
-  read)
-    if [ -e "$store/record.json" ]; then section record && cat "$store/record.json"; fi
-    systemctl is-active --quiet kubelet || section stopped
-    ;;
+  read) if [ -e "$store/record.json" ]; then section record && cat "$store/record.json"; fi ;;
   write) write_record "$store" "$2" ;;
   discard)
     rm -f "$store/record.json"

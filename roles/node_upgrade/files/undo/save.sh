@@ -33,7 +33,7 @@ done
 printf '%s\n' "$@" >"$new/paths"
 files_at <"$new/paths" | keep
 write_record "$new" "$record"
-sync -f "$new"
+find "$new" ! -type l -exec sync {} +
 rm -f "$store/record.json"
 rm -rf "$store"
 mv "$new" "$store"

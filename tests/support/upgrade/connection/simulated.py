@@ -46,6 +46,10 @@ options:
     description: A folder in which it notes its upgrade, and so has the new programs in later runs.
     vars:
       - name: simulated_upgraded
+  crashes:
+    description: The new kubelet reports its Node Ready, but exits after a moment.
+    vars:
+      - name: simulated_crashes
 """
 NEW = "1.34.3"
 COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
@@ -93,6 +97,11 @@ class Connection(ConnectionBase):
         patch = json.dumps({"status": {"nodeInfo": {"kubeletVersion": f"v{version}"}, "conditions": [ready]}})
         self._kubectl("patch", "node", self.get_option("remote_addr"), "--subresource=status", "--patch", patch)
 
+    def _kubelet_crashes(self):
+        return (
+            self.get_option("crashes") and "installed" in Path(f"{self.get_option('remote_addr')}.record").read_text()
+        )
+
     def _undo_step(self, command):
         """The record is kept in the folder in which Ansible runs."""
         record = Path(f"{self.get_option('remote_addr')}.record")
@@ -131,6 +140,8 @@ class Connection(ConnectionBase):
             found = {"refusal": "No such file or directory"}
         elif "section running program" in script or "section file" in script:
             found = {}
+        elif "section age" in script:
+            found = {"state": "running", "age": "2" if self._kubelet_crashes() else "60"}
         elif "section journal" in script:
             found = {"journal": "panic: {{ simulated }}"}
         elif "KUBEADM_INIT_DRYRUN_DIR" in script:
