@@ -10,7 +10,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError
-from ..module_utils._kube.objects import Json
+from ..module_utils._kube.objects import Json, Ref
 from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.pods import few
@@ -113,6 +113,10 @@ class ActionModule(UpgradeAction):
 
     def _restore(self, record: Record) -> bool:
         name, patience = self.steps.host.node_name, self.cluster.settings.wait_timeout
+        # An API that is down has given the lock to nobody else, and may need this kubelet.
+        with suppress(ApiError):
+            self.client.get(Ref("v1", "Node", name))
+            self.hold_lock()
         self.progress(f"{self.host_name}: put back kubelet {record.kubelet} and its configuration")
         self._changed = True
         restored = self._store.restore(record)
