@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
@@ -11,9 +11,9 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._text import count
 from ..._host.shell import probe, probe_secretly, role_script
 from ..._inventory.settings import Settings
-from ..host import HostFacts, describe, named
+from ..host import HostFacts, describe
 from ..kubelet import Kubelet
-from ..kubelet_unit import read_unit
+from ..kubelet_probe import read_kubelet
 from ..state import UPGRADE, HostPlan
 from . import host_checks
 from .findings import Finding, triage
@@ -27,7 +27,7 @@ class Examiner:
         self._action, self._host, self._settings = action, host, settings
         self._kubelet: Kubelet | None = None
         if host.traits.has_kubeadm_config:
-            self._kubelet = Kubelet.read(read_unit(self._probe("kubelet_unit.sh")), self._read_files)
+            self._kubelet = read_kubelet(action)
             self._kubelet.describe(host)
         paths = (settings.backup_dir, host.kubelet_program, host.static_pod_folder)
         self.found = self._probe("examine.sh", host.platform, *paths)
@@ -58,9 +58,6 @@ class Examiner:
 
     def _probe(self, script: str, *arguments: str) -> dict[str, str]:
         return probe_secretly(self._action, role_script(f"preflight/{script}"), arguments)
-
-    def _read_files(self, *paths: str) -> Mapping[str, str]:
-        return named(self._probe("read_files.sh", *filter(None, paths)), "file")
 
 
 def ask_again(action: Any, steps: HostPlan, settings: Settings) -> None:
