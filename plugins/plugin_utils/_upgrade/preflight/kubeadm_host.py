@@ -73,7 +73,6 @@ class KubeadmHost:
         for names, subject, check in checks:
             if enabled := [name for name in names if not is_disabled(name, self._settings.disabled_checks)]:
                 yield from self._run(enabled[0], subject, check)
-        host.ask_again |= "_control_plane" in vars(self) and self._control_plane.is_incomplete
         host.skipped_phases = [phase for options in self._all_options.values() for phase in options.skipped_phases]
         live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self._rewrites_config else {}
         yield from hand_edits.check_patched_kubelet(live, self._patches)
@@ -111,12 +110,9 @@ class KubeadmHost:
 
     def _check_named_files(self) -> Iterator[Finding]:
         """On a worker, kubeadm would miss them only after the drain."""
+        reads_patches = self._host.is_master or self.options.runs("kubelet-config")
         for path in self._missing:
-            if (
-                path != self.options.patches_folder.rstrip("/")
-                or self._host.is_master
-                or self.options.runs("kubelet-config")
-            ):
+            if reads_patches or path != self.options.patches_folder.rstrip("/"):
                 yield Finding("kubeadm_args", f"lacks {path}, which kubeadm is told to read. Put it there.")
 
     @cached_property
@@ -153,7 +149,10 @@ class KubeadmHost:
             if isinstance(error, ApiError) and error.status == 404:
                 return {}
             raise Unanswered(f"the ConfigMap {name} could not be read") from None
-        return load_mapping(dig(json.loads(text), "data", key) or "")
+        stored = dig(json.loads(text), "data", key) or ""
+        if stored.strip() and not load_mapping(stored):
+            raise Unanswered(f"{key} in the ConfigMap {name} is not valid YAML")
+        return load_mapping(stored)
 
     @cached_property
     def _control_plane(self) -> ControlPlane:
@@ -171,6 +170,8 @@ class KubeadmHost:
         for refusal in questions.refusals("kubelet", settings, self._ask_kubelet()):
             self._refused.add(refusal.settings[0].name)
             yield questions.finding("kubelet", str(self._host.target), refusal)
+        if unread := [path for path, config in self._kubelet.configs.items() if not config]:
+            raise Unanswered(f"{unread[0]} is empty, or is not valid YAML")
 
     def _check_cgroups(self) -> Iterator[Finding]:
         if not (kind := self._found.get("cgroup file system", "").strip()):

@@ -30,7 +30,6 @@ class ControlPlane:
     options: KubeadmOptions
     patches: Mapping[str, str]
     may_pull: bool
-    is_incomplete: bool = False
     _refused: dict[str, set[str]] = field(default_factory=dict)  # by file, in the words of hand_edits
 
     def check_settings(self, *, runs_images: bool) -> Iterator[Finding]:
@@ -132,7 +131,7 @@ class ControlPlane:
                 blocks = not self._other_kubeadm(file) or any(each in coming for each in refusal.settings)
                 yield questions.finding(component, version, refusal, blocks=blocks)
         except Unanswered as error:
-            self.is_incomplete = True
+            self.host.ask_again = True
             yield not_checked("removed_settings", f"the settings of {component} {version}", error)
             yield from self._ask_the_kubelet(file, settings) if component != "etcd" else ()
 
@@ -143,7 +142,7 @@ class ControlPlane:
             run = partial(self.workspace.run, [self.workspace.program("kubelet")])
             for refusal in questions.refusals("kubelet", gates, run):
                 found = questions.finding(f"{component}, to judge by kubelet", f"{self.host.target},", refusal)
-                yield found._replace(blocks=False)
+                yield found._replace(blocks=self.may_pull)  # after the pull, no better answer will come
         except Unanswered:
             return  # the caller has said that these were not checked
 
