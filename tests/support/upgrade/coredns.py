@@ -1,7 +1,9 @@
 """CoreDNS as kubeadm's addon, and a client on every node that keeps asking it for a Service."""
 
+import contextlib
 import shutil
 import subprocess
+import sys
 import tempfile
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from ..kubectl import wait_until
 from . import kind, workloads
 
 NAMESPACE = "dns-clients"
+SERVERS = "k8s-app=kube-dns"
 REPOSITORY = "--image-repository=upkeep.test"
 # kubeadm's default forwards to the node's resolver, and has cache settings that this CoreDNS is too old for.
 COREFILE = """\
@@ -59,11 +62,26 @@ def install():
         kind.load_image(root, [image_of(paths.OLD), image_of(paths.NEW)], 'ENTRYPOINT ["/coredns"]')
     kubectl("create", "configmap", "coredns", "--namespace=kube-system", f"--from-literal=Corefile={COREFILE}")
     kind.on(kind.MASTER, f"kubeadm init phase addon coredns {REPOSITORY} --kubernetes-version={paths.OLD}")
+    with kind.kubeadm_configuration() as configuration:
+        del configuration["dns"]["disabled"]  # the cluster was made without it, so an upgrade would pass it over
     kubectl("rollout", "status", "--namespace=kube-system", "deployment/coredns", "--timeout=180s")
 
 
 def servers():
-    return kind.kubectl().get("pods", "--namespace=kube-system", "--selector=k8s-app=kube-dns")["items"]
+    return kind.kubectl().get("pods", "--namespace=kube-system", f"--selector={SERVERS}")["items"]
+
+
+@contextlib.contextmanager
+def logging_ready_servers(log):
+    """Write their number to the file, at every change."""
+    watcher = [sys.executable, "-m", workloads.__name__, "kube-system", SERVERS]
+    with open(log, "w") as output, subprocess.Popen(watcher, stdout=output) as process:
+        try:
+            wait_until(log.read_text, "the first count of ready servers")
+            yield
+            assert process.poll() is None, "The watcher ended early."
+        finally:
+            process.terminate()
 
 
 def start_clients():

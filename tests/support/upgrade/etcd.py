@@ -28,12 +28,8 @@ def ask_for_new():
     with tempfile.TemporaryDirectory() as root:
         version = unpack_new(root)
         kind.load_image(root, [f"upkeep.test/etcd:{version}-0"])
-    kubectl = kind.kubectl()
-    stored = kubectl.get("--namespace=kube-system", "configmap/kubeadm-config")
-    configuration = yaml.safe_load(stored["data"]["ClusterConfiguration"])
-    configuration["etcd"]["local"]["imageTag"] = f"{version}-0"
-    stored["data"]["ClusterConfiguration"] = yaml.safe_dump(configuration)
-    kubectl("replace", "--filename=-", stdin=yaml.safe_dump(stored))
+    with kind.kubeadm_configuration() as configuration:
+        configuration["etcd"]["local"]["imageTag"] = f"{version}-0"
     return version
 
 

@@ -1,8 +1,11 @@
 """The kind cluster, as the upgrade tests see it."""
 
+import contextlib
 import os
 import signal
 import subprocess
+
+import yaml
 
 from .. import paths
 from ..kubectl import Kubectl, wait_until
@@ -48,6 +51,16 @@ def serve(folder):
     copy(folder, MASTER, "/srv")
     on(MASTER, "systemd-run python3 -m http.server --directory /srv 8080")
     wait_until(lambda: on(MASTER, "ss -Hltn sport 8080"), "the web server")
+
+
+@contextlib.contextmanager
+def kubeadm_configuration():
+    """Yield the stored ClusterConfiguration, and store it again as the caller left it."""
+    stored = kubectl().get("--namespace=kube-system", "configmap/kubeadm-config")
+    configuration = yaml.safe_load(stored["data"]["ClusterConfiguration"])
+    yield configuration
+    stored["data"]["ClusterConfiguration"] = yaml.safe_dump(configuration)
+    kubectl()("replace", "--filename=-", stdin=yaml.safe_dump(stored))
 
 
 def nodes():

@@ -37,6 +37,11 @@ def put_nodes_under_dnf():
         list(pool.map(_install_old_packages, kind.nodes()))
 
 
+def add_dead_repository(node):
+    kind.on(node, f"printf '[gone]\\nname=Gone\\nbaseurl={kind.SERVER}/gone/\\n' >/etc/yum.repos.d/gone.repo")
+    assert "gone" in kind.on(node, "! dnf -q makecache 2>&1"), "dnf should fail on it"
+
+
 def _install_dnf(node):
     kind.copy(long_downloads.dnf_packages(), node, "/var/tmp/dnf")
     kind.copy(Path(__file__).with_name("rpm"), node, "/var/tmp/dnf")

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from urllib.parse import quote
 
 from . import kind
 
@@ -74,9 +75,9 @@ def _serves(pod):
     return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
 
 
-def log_ready_replicas(namespace):
+def log_ready_replicas(namespace, selector="app=web"):
     """Prints the count at every change, through restarts of the API server, until the namespace is gone."""
-    path = f"/api/v1/namespaces/{namespace}/pods?labelSelector=app%3Dweb"
+    path = f"/api/v1/namespaces/{namespace}/pods?labelSelector={quote(selector)}"
     while True:
         with contextlib.suppress(AssertionError, ValueError):
             listing = json.loads(kind.kubectl()("get", "--raw", path))
@@ -95,4 +96,4 @@ def log_ready_replicas(namespace):
 
 
 if __name__ == "__main__":
-    log_ready_replicas(sys.argv[1])
+    log_ready_replicas(*sys.argv[1:])
