@@ -1,4 +1,4 @@
-"""What only tests/long/ needs. Run this before them, as the cluster's network has no way out."""
+"""The programs that tests/long/ brings onto nodes. Run this before those tests: a cluster's network has no way out."""
 
 from . import debian, tools
 
