@@ -17,7 +17,7 @@ from support import paths
 
 from . import contenders
 from .lab import Lab
-from .rows import faults, info, reaction, replay, rollouts, unchanged, upgrade
+from .rows import evictions, faults, info, reaction, replay, rollouts, unchanged, upgrade
 from .table import Line, markdown, say
 
 # In an order that lets neighbours share a cluster.
@@ -35,6 +35,7 @@ SIMULATED = {
     "churn": faults.churn,
     "api-restarts": faults.api_restarts,
     "info": info.info,
+    "evictions": partial(evictions.evictions, serial="10%"),
 }
 ON_KIND = {"real-nodes": rollouts.real_nodes, "reaction": reaction.reaction, "upgrade": upgrade.upgrade}
 ROWS = SIMULATED | ON_KIND

@@ -4,8 +4,9 @@ argument_specs:
     short_description: Run your tasks on a cordoned and drained node
     description:
       - Cordons and drains the node, includes a task file, waits until the node and its own pods are Ready, and uncordons.
-      - After a failure it lifts its cordon, unless the node is not Ready. It never lifts an admin's cordon.
-      - Run it with C(serial), on kubeadm or OpenShift 3.11 hosts. The first host of C(masters) does the drains.
+      - No workload loses its last ready pod, and each is waited for before the next batch.
+      - After a failure it lifts its cordon, unless the node is broken. It never lifts an admin's cordon.
+      - Run it with C(serial), on kubeadm or OpenShift 3.11 hosts.
     options:
       node_maintenance_tasks:
         type: str
