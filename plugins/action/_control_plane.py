@@ -23,7 +23,6 @@ class ActionModule(UpgradeAction):
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
         host, target = self.steps.host, str(self.steps.host.target)
         if params["step"] == "begin":
-            self.hold_lock()
             return self._write(lambda node: marks.start(node, STEP, target))
         if params["step"] == "end":
             return self._write(lambda node: marks.end(node, STEP, None)) if self.steps.control_plane else {}
@@ -39,5 +38,6 @@ class ActionModule(UpgradeAction):
         return {}
 
     def _write(self, patch_for: Callable[[Json], Json]) -> dict[str, Any]:
+        self.hold_lock()
         marks.write(self.client, self.steps.host.node_name, patch_for, dry=self._task.check_mode)
         return {"changed": True}

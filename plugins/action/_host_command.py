@@ -12,6 +12,7 @@ from ..plugin_utils._platforms import kubeadm_args
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, UPGRADE, binaries_folder, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.host import HostFacts
+from ..plugin_utils._upgrade.lock.cluster_lock import check_run_is_alive
 from ..plugin_utils._upgrade.preflight.examine import ask_again
 from ..plugin_utils._upgrade.undo.health import Health
 from ..plugin_utils._upgrade.undo.record import CHANGING, INSTALLED
@@ -67,6 +68,7 @@ class ActionModule(UpgradeAction):
     def _run_all(self, commands: list[Command]) -> dict[str, Any]:
         output = ""
         for command in commands:
+            check_run_is_alive()
             self.progress(f"{self.host_name}: {command.title or command}")
             if command.argv[:2] == UPGRADE:
                 command = command._replace(argv=command.argv + self._kubeadm_arguments(command.argv[2]))

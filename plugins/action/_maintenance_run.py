@@ -11,16 +11,16 @@ from ..module_utils._text import first_few
 from ..plugin_utils._inventory.stop_time import stop_time
 from ..plugin_utils._report.wording import duration
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import patiently
+from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.lock.cluster_lock import LockUnavailableError
 from ..plugin_utils._upgrade.node.taints import taint_only
-from ..plugin_utils._upgrade.planning.stop_at import Start, expected_seconds
+from ..plugin_utils._upgrade.planning.stop_at import Start, expected_seconds, startup_seconds
 
 
 class ActionModule(UpgradeAction):
     argument_spec: ClassVar[dict[str, Any]] = {
         "step": {"type": "str", "choices": ["lock", "stop_at"], "required": True},
-        "work": {"type": "str", "default": "node"},
+        "work": {"type": "str", "choices": ["control plane", "upgrade", "maintenance"]},
     }
 
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +38,7 @@ class ActionModule(UpgradeAction):
         with self.run_state.edit("batches") as batches:
             if batches.get("paused"):
                 return True
-            batches["starts"] = [*batches.get("starts", ()), Start(now, work)]
+            batches["starts"] = [*batches.get("starts", ()), Start(now, work, self._startup(work))]
             expected = expected_seconds([Start(*start) for start in batches["starts"]])
             if now + expected < stop:
                 return False
@@ -46,8 +46,14 @@ class ActionModule(UpgradeAction):
         self.hold_lock()
         patiently(lambda: taint_only(self.client, ()))
         when = datetime.fromtimestamp(stop, timezone.utc).strftime("%Y-%m-%d %H:%M:%S UTC")
-        why = "that time has passed" if now >= stop else f"a batch has taken {duration(expected)}"
+        why = "that time has passed" if now >= stop else f"this batch would take about {duration(expected)}"
         words = f"Paused before {first_few(self.task_vars['ansible_play_batch'])}: upkeep_stop_at is {when}, and {why}."
         self.note("paused", cause=words)
         self.progress(f"{words} Run the same command to go on.")
         return True
+
+    def _startup(self, work: str) -> float:
+        nodes = {} if work == "control plane" else self.nodes_to_drain(is_upgrade=work == "upgrade")
+        batch = [nodes[host] for host in self.task_vars["ansible_play_batch"] if host in nodes]
+        pods = patiently(lambda: [pod for node in batch for pod in pods_on(self.client, node)])
+        return startup_seconds(pods, self.cluster.settings.wait_timeout)

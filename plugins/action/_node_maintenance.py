@@ -13,12 +13,12 @@ from ..plugin_utils._actions.base import ROLLOUT
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.host import HostFacts, roles_of
-from ..plugin_utils._upgrade.lock.cluster_lock import check_run_is_alive
 from ..plugin_utils._upgrade.node import marks, pending, readiness, verify
 from ..plugin_utils._upgrade.node.drain import Drain
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
 from ..plugin_utils._upgrade.node.taints import taint_only
 from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
+from ..plugin_utils._upgrade.planning import drains
 from ..plugin_utils._upgrade.pods import few
 from ..plugin_utils._upgrade.state import HostPlan
 from ..plugin_utils._upgrade.workloads.baseline import Baseline, read_baseline
@@ -41,6 +41,7 @@ class ActionModule(UpgradeAction):
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
         self._mark = "node" if params["steps"] else "maintenance"
         self._node, self._target = self.steps.host.node_name, self.steps.host.target or ""
+        self._ignored = self.cluster.settings.ignored_workloads
         result: Json = getattr(self, f"_{params['step']}")()
         return result
 
@@ -55,49 +56,56 @@ class ActionModule(UpgradeAction):
     def _begin(self) -> Json:
         if self.cluster.platform == "none":
             raise UpkeepError(f"{self.host_name} cannot be drained: it is neither a kubeadm nor an OpenShift 3 node.")
-        self.hold_lock()
         if not self._task.check_mode:
+            self.hold_lock()
             nodes = patiently(lambda: self.client.list("v1", "Node"))
             self._recovery(readiness.owed(nodes, self._node)).wait(self.progress)
-            self._taint_the_rest([node["metadata"]["name"] for node in nodes])
+            self._taint_the_rest()
         before, after = self._write(lambda node: marks.start(node, self._mark, self._target))
-        baseline, workloads = patiently(lambda: readiness.measure(self.client, self.run_state, self._node))
+        view = self._view()
+        baseline = view.baseline(readiness.moved(self.run_state))
         self._write(lambda _: readiness.stored_as(baseline))
-        excused = [each.state for each in workloads if baseline.workloads[each.ref].ready < each.wanted]
-        if excused := excused + [f"the pod of {name} is not ready" for name in baseline.unwell]:
-            self.warn(f"Unwell before {self._node} was drained, and so excused: {few(excused)}.")
+        unwell = [each.state for each in view.workloads if baseline.workloads[each.ref].ready < each.wanted]
+        if unwell := unwell + [f"the pod of {name} is not ready" for name in baseline.unwell]:
+            self.warn(f"Unwell before {self._node} was drained, and so excused: {few(unwell)}.")
+        mark = marks.read_mark(after, self._mark)
         return {
             "changed": True,
             "attempt": after["metadata"]["resourceVersion"],
             "resumed": marks.read_mark(before, self._mark) is not None,
-            "unwell": baseline.unwell,
+            "stays_cordoned": not (mark and mark.cordoned and self.cluster.settings.schedulable),
+            "unwell": readiness.excused(baseline, (), self._ignored),
         }
 
-    def _taint_the_rest(self, nodes: list[str]) -> None:
+    def _taint_the_rest(self) -> None:
         """Once for each batch."""
         is_upgrade = bool(self.params["steps"])
         with self.run_state.edit("taints") as rounds:
             begun = rounds.setdefault("upgrade" if is_upgrade else self._task.get_play()._uuid, [])
-            if self.host_name in begun:
-                return
-            begun += map(str, self.task_vars["ansible_play_batch"])
-            if is_upgrade:
-                planned = pending.of_plan(self.task_vars["__upkeep_plan"])
-            else:
-                planned = pending.by_name(self.task_vars["ansible_play_hosts"], set(nodes))
-            patiently(lambda: taint_only(self.client, pending.still_to_do(planned, set(begun))))
+            if self.host_name not in begun:
+                begun += map(str, self.task_vars["ansible_play_batch"])
+                rest = pending.still_to_do(self.nodes_to_drain(is_upgrade=is_upgrade), set(begun))
+                self.hold_lock()
+                patiently(lambda: taint_only(self.client, rest))
 
     def _drain(self) -> Json:
         result = {"changed": True, "attempt": self.params["began"]["attempt"]}
         if self._task.check_mode:
-            return result
-        self.client.before_write = lambda _: check_run_is_alive()
+            view = self._view()
+            places = marks.taking_pods(view.nodes)
+            planned = drains.drain_of(self.host_name, self._node, view.pods, view.workloads, places, self._ignored)
+            for line in drains.effects(planned):
+                self.progress(f"{self.host_name} {line}")
+            return result | {"evicted": planned["evicted"]}
+        if self.params["began"]["stays_cordoned"] and (tied := self._view().tied(self._ignored)):
+            raise UpkeepError(
+                f"{self._node} was not drained: it is to stay cordoned, and no other node suits a pod of {few(tied)}. "
+                "Make the node schedulable, or name the workload in upkeep_ignore_workloads."
+            )
         drain = Drain(self.client, self._node, self._baseline().workloads, self.cluster.settings, self._turn_to_evict)
         drain.run(self.progress)
         if drain.returned:
-            self.warn(
-                f"These pods tolerate the cordon, and came to {self._node} during its drain: {few(drain.returned)}."
-            )
+            self.warn(f"These pods tolerate the cordon, and came to {self._node} in its drain: {few(drain.returned)}.")
         return result | {"evicted": drain.evicted}
 
     @contextmanager
@@ -107,6 +115,7 @@ class ActionModule(UpgradeAction):
             yield
 
     def _replace_pods(self) -> Json:
+        self.hold_lock()
         changed = False
         for daemonset in self.steps.pods:
             result = without_stale_warnings(self.call(ROLLOUT, self.cluster.api | daemonset | {"nodes": [self._node]}))
@@ -144,7 +153,6 @@ class ActionModule(UpgradeAction):
         return {}
 
     def _end(self) -> Json:
-        self.hold_lock()
         leave = marks.Mark(self._target, finished=True)
         self._write(lambda node: marks.end(node, self._mark, leave, self.cluster.settings.schedulable))
         return {"changed": True}
@@ -152,7 +160,6 @@ class ActionModule(UpgradeAction):
     def _workloads(self) -> Json:
         if self._task.check_mode:
             return {}
-        self.hold_lock()
         baseline = self._baseline()
         if baseline.workloads:
             self.start_phase("workloads")
@@ -186,7 +193,6 @@ class ActionModule(UpgradeAction):
         raise UpkeepError(message, changed=changed, failed_task=failure.task, rollouts=failure.rollouts)
 
     def _leave(self, *, untouched: bool, is_broken: bool) -> tuple[Json, Json]:
-        self.hold_lock()
         baseline = self._baseline()
         if untouched and not patiently(self._recovery(baseline).lacking):
             self._write(lambda _: readiness.stored_as(None))
@@ -196,8 +202,10 @@ class ActionModule(UpgradeAction):
         )
 
     def _own_pods_lack(self, baseline: Baseline, pods: list[Json]) -> Iterator[str]:
-        yield from verify.residents(pods, baseline.unwell)
-        yield from readiness.vanished(self.client, baseline, pods)
+        return readiness.own_pods_lack(self.client, baseline, pods, self._ignored)
+
+    def _view(self) -> readiness.NodeView:
+        return patiently(lambda: readiness.NodeView.read(self.client, self._node))
 
     def _baseline(self) -> Baseline:
         node = patiently(lambda: self.client.get(Ref("v1", "Node", self._node)))
@@ -207,4 +215,5 @@ class ActionModule(UpgradeAction):
         return Recovery(self.client, baseline.workloads, self.cluster.settings)
 
     def _write(self, patch_for: Callable[[Json], Json | None]) -> tuple[Json, Json]:
+        self.hold_lock()
         return marks.write(self.client, self._node, patch_for, dry=self._task.check_mode)

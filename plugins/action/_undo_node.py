@@ -10,9 +10,10 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError
-from ..module_utils._kube.objects import Json, Ref
+from ..module_utils._kube.objects import Json
 from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.lock.cluster_lock import check_unless_unreachable
 from ..plugin_utils._upgrade.pods import few
 from ..plugin_utils._upgrade.undo.health import Health
 from ..plugin_utils._upgrade.undo.journal import telling_lines
@@ -113,10 +114,7 @@ class ActionModule(UpgradeAction):
 
     def _restore(self, record: Record) -> bool:
         name, patience = self.steps.host.node_name, self.cluster.settings.wait_timeout
-        # An API that is down has given the lock to nobody else, and may need this kubelet.
-        with suppress(ApiError):
-            self.client.get(Ref("v1", "Node", name))
-            self.hold_lock()
+        check_unless_unreachable(self.run_state, self.client)
         self.progress(f"{self.host_name}: put back kubelet {record.kubelet} and its configuration")
         self._changed = True
         restored = self._store.restore(record)

@@ -19,6 +19,7 @@ options:
   work:
     description: What the batch is about to do. Batches of the same work are expected to take alike.
     type: str
+    choices: [control plane, upgrade, maintenance]
 """
 
 EXAMPLES = r"""

@@ -8,7 +8,9 @@ from .._actions import kubeconfig
 from .._platforms.base import Platform
 from .._platforms.detect import PLATFORMS
 from .._report.action import ReportedAction
+from .cluster import patiently
 from .lock import cluster_lock
+from .node import pending
 from .run_state import RunState
 from .state import HostPlan, UpgradePlan
 
@@ -34,7 +36,17 @@ class UpgradeAction(ReportedAction):
         """Takes the cluster's lock, or makes sure that this run still has it."""
         if self._task.check_mode:
             return
+        self.client.before_write = lambda _: cluster_lock.check_run_is_alive()
+        if self.run_state.read("lock"):
+            cluster_lock.check(self.run_state, self.client)
+            return
         environment = self.task_environment()
         params = self.cluster.api | kubeconfig.for_controller(self, self.cluster.api, environment)
-        if not cluster_lock.take(self.run_state, params, environment, f"the playbook {self.log.run().playbook}"):
-            cluster_lock.check(self.run_state, self.client)
+        cluster_lock.take(self.run_state, params, environment, f"the playbook {self.log.run().playbook}")
+
+    def nodes_to_drain(self, *, is_upgrade: bool) -> dict[str, str]:
+        """By host: those of the upgrade's plan, or else of the play."""
+        if is_upgrade:
+            return pending.of_plan(self.task_vars["__upkeep_plan"])
+        nodes = {node["metadata"]["name"] for node in patiently(lambda: self.client.list("v1", "Node"))}
+        return pending.by_name(self.task_vars["ansible_play_hosts"], nodes)

@@ -2,7 +2,7 @@
 - name: See whether this batch would end by upkeep_stop_at # noqa: run-once[task]
   upkeep.cluster._maintenance_run:
     step: stop_at
-    work: "{{ __node_maintenance_work | default('node') }}"
+    work: "{{ __node_maintenance_work | default('maintenance') }}"
     cluster: "{{ __upkeep_cluster }}"
   run_once: true
   register: __node_maintenance_stop

@@ -169,3 +169,33 @@ def test_a_node_whose_own_pod_stays_broken_stays_cordoned_in_every_run(cluster, 
         message = failure(cluster.run([{"hosts": "worker1", "gather_facts": False, "roles": [role]}]))
         assert f"the pod of {shop.name}/network on worker1 is unhealthy" in message
         assert cluster.marks_and_cordons() == (["worker1"], ["worker1"])
+
+    cluster.run(
+        [{"hosts": "worker1", "gather_facts": False, "roles": [role]}], "-e", "upkeep_ignore_workloads=*/network"
+    ).succeeded()
+    assert cluster.marks_and_cordons() == ([], [])
+
+
+def test_a_node_that_stays_cordoned_keeps_a_pod_that_can_run_nowhere_else(cluster, shop):
+    cluster.build_with_old_workers(2)
+    shop.start(workload("pinned", 1, **ON_FIRST))
+    cluster.kubectl("cordon", "worker1")
+
+    message = failure(cluster.run("upgrade_nodes"))
+
+    assert f"it is to stay cordoned, and no other node suits a pod of Deployment {shop.name}/pinned" in message
+    assert (shop.nodes_of("pinned"), cluster.marks_and_cordons()) == (["worker1"], ([], ["worker1"]))
+
+
+def test_the_role_moves_a_pod_once_and_shows_that_in_check_mode(cluster, shop):
+    cluster.build(workers=4)
+    shop.start(workload("web", 6), on=["worker2"])
+    (cluster.folder / "work.yml").write_text("- debug:")
+    role = {"role": "upkeep.cluster.node_maintenance", "node_maintenance_tasks": cluster.folder / "work.yml"}
+    play = {"hosts": "worker*", "gather_facts": False, "serial": [1, 1, 2], "roles": [role]}
+    assert f"worker2 evicts 6 pods: {shop.name}/web-" in cluster.run([play], "--check").succeeded().output
+
+    with shop.watched() as ready:
+        cluster.run([play]).succeeded()
+
+    assert (len(ready.left), shop.nodes_of("web"), cluster.tainted()) == (6, ["worker1"] * 6, [])

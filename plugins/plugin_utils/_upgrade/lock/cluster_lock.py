@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import Client
+from ....module_utils._kube.client import ApiError, Client
 from ....module_utils._kube.lock import holder_of, token_of
 from ....module_utils._kube.objects import Json
 from ..cluster import patiently
@@ -33,11 +33,11 @@ class LockUnavailableError(UpkeepError):
     """The API server gave no answer, or refused."""
 
 
-def take(state: RunState, params: Json, environment: Mapping[str, str], name: str) -> bool:
-    """False if this run has taken it before."""
+def take(state: RunState, params: Json, environment: Mapping[str, str], name: str) -> None:
+    """Unless another task of this run just has."""
     with state.edit("lock") as lock:
         if lock:
-            return False
+            return
         answer = _start_holder(params, environment, f"{name}, process {_MAIN_PROCESS}")
         if "held_by" in answer:
             raise UpkeepError(
@@ -47,13 +47,22 @@ def take(state: RunState, params: Json, environment: Mapping[str, str], name: st
         if "error" in answer:
             raise LockUnavailableError(f"Cannot take the cluster's lock: {answer['error']}")
         lock.update(answer)
-        return True
 
 
 def check(state: RunState, client: Client) -> None:
     """By a fresh read, as the lock of a run that was suspended may have been taken over."""
     check_run_is_alive()
-    lock = patiently(lambda: client.get(holder.LOCK))
+    _compare(state, patiently(lambda: client.get(holder.LOCK)))
+
+
+def check_unless_unreachable(state: RunState, client: Client) -> None:
+    """For work that may be what brings the API server back."""
+    check_run_is_alive()
+    with suppress(ApiError):
+        _compare(state, client.request("GET", client.path(holder.LOCK), patience=0))
+
+
+def _compare(state: RunState, lock: Json | None) -> None:
     if token_of(lock) != state.read("lock").get("token"):
         raise UpkeepError(f"This run has lost the cluster's lock to {holder_of(lock)}, so it changes nothing more.")
 

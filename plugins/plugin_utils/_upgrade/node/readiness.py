@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from ....module_utils._kube.client import Client
 from ....module_utils._kube.objects import Json, Ref, dig
@@ -10,22 +12,42 @@ from ..cluster import pods_on
 from ..pods import is_serving, resident
 from ..run_state import RunState
 from ..workloads.baseline import ANNOTATION, Baseline, Before, highest, read_baseline, renewed
-from ..workloads.model import Workload
+from ..workloads.model import Workload, is_ignored
 from ..workloads.reader import WorkloadReader
-from . import marks
+from . import marks, verify
 
 
-def measure(client: Client, state: RunState, name: str) -> tuple[Baseline, list[Workload]]:
-    """The node's baseline, and its workloads as they are now."""
-    nodes, pods, reader = client.list("v1", "Node"), pods_on(client, name), WorkloadReader(client)
-    refs = dict.fromkeys(filter(None, map(reader.workload_of, pods)))
-    workloads, open_nodes = [reader.with_volumes(reader.read(ref)) for ref in refs], marks.taking_pods(nodes)
-    now = Baseline(
-        {each.ref: Before(each.ready, bool(each.downtime(name, open_nodes))) for each in workloads},
-        {own: is_serving(pod) for pod in pods if (own := resident(pod))},
-    )
-    stored = {node["metadata"]["name"]: read_baseline(node) for node in nodes}
-    return renewed(now, stored.get(name), highest([*stored.values(), moved(state)])), workloads
+class NodeView(NamedTuple):
+    """One node's pods and their workloads, and all Nodes."""
+
+    name: str
+    pods: list[Json]
+    workloads: list[Workload]
+    nodes: list[Json]
+
+    @classmethod
+    def read(cls, client: Client, name: str) -> NodeView:
+        pods, reader = pods_on(client, name), WorkloadReader(client)
+        refs = dict.fromkeys(filter(None, map(reader.workload_of, pods)))
+        return cls(name, pods, [reader.with_volumes(reader.read(ref)) for ref in refs], client.list("v1", "Node"))
+
+    def baseline(self, moved_earlier: Baseline) -> Baseline:
+        places = marks.taking_pods(self.nodes)
+        now = Baseline(
+            {each.ref: Before(each.ready, bool(each.downtime(self.name, places))) for each in self.workloads},
+            {own: is_serving(pod) for pod in self.pods if (own := resident(pod))},
+        )
+        stored = {node["metadata"]["name"]: read_baseline(node) for node in self.nodes}
+        return renewed(now, stored.get(self.name), highest([*stored.values(), moved_earlier]))
+
+    def tied(self, ignored: Sequence[str]) -> list[Ref]:
+        """The workloads that would lack a pod for as long as the node is cordoned."""
+        places = marks.taking_pods(self.nodes)
+        return [
+            each.ref
+            for each in self.workloads
+            if not is_ignored(each.ref, ignored) and each.is_tied_to(self.name, places)
+        ]
 
 
 def stored_as(baseline: Baseline | None) -> Json:
@@ -59,9 +81,19 @@ def note_moved(state: RunState, baseline: Baseline) -> None:
         stored["baseline"] = Baseline(highest([earlier, baseline])).text()
 
 
-def vanished(client: Client, baseline: Baseline, pods: Sequence[Json]) -> Iterator[str]:
-    """DaemonSets whose ready pod has no successor on the node, although they want more pods than they have."""
-    for name in sorted({name for name, ready in baseline.own_pods.items() if ready} - set(map(resident, pods))):
-        status = dig(client.get(Ref("apps/v1", "DaemonSet", *reversed(name.split("/")))), "status") or {}
+def own_pods_lack(client: Client, baseline: Baseline, pods: Sequence[Json], ignored: Sequence[str]) -> Iterator[str]:
+    """Of the node's DaemonSet and static pods. One that is missing counts while its DaemonSet lacks a pod."""
+    present = set(filter(None, map(resident, pods)))
+    skipped = excused(baseline, present, ignored)
+    yield from verify.residents(pods, skipped)
+    for name in sorted(baseline.own_pods.keys() - present - set(skipped)):
+        namespace, _, daemonset = name.partition("/")
+        status = dig(client.get(Ref("apps/v1", "DaemonSet", daemonset, namespace)), "status") or {}
         if status.get("desiredNumberScheduled", 0) > status.get("currentNumberScheduled", 0):
             yield f"the pod of {name} is missing"
+
+
+def excused(baseline: Baseline, present: Iterable[str], ignored: Sequence[str]) -> list[str]:
+    """The node's own pods that are not waited for."""
+    names = {*baseline.own_pods, *present}
+    return [*baseline.unwell, *(name for name in sorted(names) if any(fnmatchcase(name, each) for each in ignored))]

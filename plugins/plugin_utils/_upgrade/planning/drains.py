@@ -33,7 +33,7 @@ def plan_drains(
     apart = confined((each for each in workloads if not is_ignored(each.ref, ignored)), nodes, max(sizes))
     workers = split({name: plan.steps[name].host.node_name for name in plays.workers}, sizes, apart)
     pods_on, workloads_on = defaultdict(list), defaultdict(list)
-    for pod in filter(must_be_evicted, pods):
+    for pod in pods:
         pods_on[node_of(pod)].append(pod)
     for workload in workloads:
         for node in {node_of(pod) for pod in workload.live_pods}:
@@ -41,7 +41,7 @@ def plan_drains(
 
     def drain(host: str) -> Drain:
         node = plan.steps[host].host.node_name
-        return _drain(host, node, pods_on[node], workloads_on[node], nodes, ignored)
+        return drain_of(host, node, pods_on[node], workloads_on[node], nodes, ignored)
 
     batches = [*([name] for name in plays.master_nodes), *workers]
     drained = [[name for name in batch if plan.steps[name].node == UPGRADE] for batch in batches]
@@ -53,13 +53,14 @@ def plan_drains(
     return replace(plan, plays=replace(plays, serial=serial)), account
 
 
-def _drain(
+def drain_of(
     host: str, node: str, pods: list[Json], workloads: list[Workload], nodes: Sequence[Node], ignored: Sequence[str]
 ) -> Drain:
     def downtime(workload: Workload) -> str | None:
         is_let_go = is_ignored(workload.ref, ignored) and workload.ready_on(node) == workload.ready
         return workload.downtime(node, nodes) or ("is in upkeep_ignore_workloads" if is_let_go else None)
 
+    pods = [pod for pod in pods if must_be_evicted(pod)]
     return {
         "host": host,
         "node": node,
@@ -79,14 +80,14 @@ def describe(plan: Plan) -> Iterator[str]:
     drains = {drain["host"]: drain for drain in plan["drains"]}
     for number, batch in enumerate(plan["batches"][:BATCHES_SHOWN], 1):
         yield f"Batch {number}: {first_few(batch)}"
-        yield from (f"  {host} {line}" for host in batch for line in _effects(drains[host]))
+        yield from (f"  {host} {line}" for host in batch for line in effects(drains[host]))
     if len(plan["batches"]) > BATCHES_SHOWN:
         rest = [drains[host] for batch in plan["batches"][BATCHES_SHOWN:] for host in batch]
         yield f"The report has batches {BATCHES_SHOWN + 1} to {len(plan['batches'])}."
         yield from (f"  {drain['host']} {line}" for drain in rest for line in _harm(drain))
 
 
-def _effects(drain: Drain) -> Iterator[str]:
+def effects(drain: Drain) -> Iterator[str]:
     named = partial(first_few, limit=_NAMES_SHOWN)
     if drain["evicted"]:
         yield f"evicts {count(len(drain['evicted']), 'pod')}: {few(drain['evicted'])}"

@@ -65,6 +65,11 @@ class Workload:
         single = [name for name in sorted(shared) if _attaches_once(self.claims.get(name))]
         return f"shares the claim {single[0]}, which only one node can mount" if single else None
 
+    def is_tied_to(self, node: str, nodes: Sequence[Node]) -> bool:
+        """Whether one of its ready pods there could have no successor on another node."""
+        own = (pod for pod in self.pods if node_of(pod) == node and is_serving(pod))
+        return any(not any(other.name != node and self._fits(pod, other) for other in nodes) for pod in own)
+
     def _fits(self, pod: Json, node: Node) -> bool:
         spec = {**pod["spec"], "nodeName": None}
         barriers = (taint for taint in node.taints if taint.effect != "PreferNoSchedule" and taint.key != _CORDON)

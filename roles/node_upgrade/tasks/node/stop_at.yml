@@ -3,3 +3,5 @@
   ansible.builtin.import_role:
     name: upkeep.cluster.node_maintenance
     tasks_from: stop_at
+  vars:
+    __node_maintenance_work: upgrade

@@ -4,7 +4,12 @@ import pytest
 from ansible.utils.helpers import pct_to_int
 
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.batches import batch_sizes, split
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.stop_at import Start, expected_seconds
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.stop_at import (
+    Start,
+    expected_seconds,
+    startup_seconds,
+)
+from support.upgrade.objects import replica
 
 
 def test_percentages_are_read_as_ansible_reads_them():
@@ -35,7 +40,21 @@ def test_no_batch_is_too_large_or_holds_every_place_of_a_workload(seed):
         ([(0, "node")], 0),
         ([(0, "control plane"), (200, "node")], 200),
         ([(0, "control plane"), (200, "node"), (290, "node"), (330, "node")], 90),
+        ([(0, "node", 50), (80, "node", 120)], 150),
     ],
 )
 def test_a_batch_is_expected_to_take_as_long_as_the_longest_like_it(starts, seconds):
     assert expected_seconds([Start(*start) for start in starts]) == seconds
+
+
+@pytest.mark.parametrize(
+    ("ready_at", "delay", "seconds"), [("00:01:30", 0, 90), ("09:00:00", 20, 20), ("00:00:00", 0, 0)]
+)
+def test_a_pod_that_was_unready_long_after_its_start_goes_by_its_probe(ready_at, delay, seconds):
+    owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web", "controller": True}
+    pod = replica(
+        "a", "w1", spec={"containers": [{"readinessProbe": {"initialDelaySeconds": delay}}]}, ownerReferences=[owner]
+    )
+    pod["status"]["startTime"] = "2027-01-01T00:00:00Z"
+    pod["status"]["conditions"][0]["lastTransitionTime"] = f"2027-01-01T{ready_at}Z"
+    assert startup_seconds([pod], 300) == seconds
