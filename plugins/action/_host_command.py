@@ -41,10 +41,7 @@ class ActionModule(UpgradeAction):
         # The control plane's step rewrites the kubelet's configuration too.
         if self.platform.can_undo:
             self._store.save(CHANGING, "")
-        result = self._run_all(self.platform.prepare_control_plane(settings, str(host.source)))
-        if self.platform.has_kubeadm_config:
-            self._kubeadm_arguments("apply")  # for its error, before the hook
-        return result
+        return self._run_all(self.platform.prepare_control_plane(settings, str(host.source)))
 
     def _start(self, settings: Settings, host: HostFacts) -> dict[str, Any]:
         return self._run_all(self.platform.start_control_plane(settings, self.steps.kubeadm))

@@ -63,6 +63,15 @@ def pre_hook(folder, script):
     return {"openshift_node_upgrade_pre_hook": str(folder / "hook.yml")}
 
 
+def test_a_flag_that_kubeadm_does_not_take_is_refused_before_any_change():
+    before = kind.on(MASTER, KUBEADM)
+
+    said = failure(upgrade(MASTER, upkeep_kubeadm_args=f"{kind.KUBEADM_ARGS} --froce"))
+
+    assert "`--froce`, which neither" in said
+    assert (kind.on(MASTER, KUBEADM), kind.marked()) == (before, set())
+
+
 def test_a_master_gets_the_configuration_from_before_its_control_plane_step():
     before = state(MASTER)
     kind.on(MASTER, TOO_MUCH_RESERVED)

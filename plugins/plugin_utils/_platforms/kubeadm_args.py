@@ -28,9 +28,9 @@ def flags_of(arguments: Sequence[str]) -> list[list[str]]:
     return [each for flag in flags for each in [[f"{SKIP}={phase}"] for phase in _skipped(flag)] or [flag]]
 
 
-def question(flags: Sequence[Sequence[str]]) -> Command:
+def question(flags: Sequence[Sequence[str]], kubeadm: str = "kubeadm") -> Command:
     words = [word for flag in flags for word in (str(len(flag)), *flag)]
-    return Command(words, "node_upgrade/kubeadm_flags.sh", shown="kubeadm upgrade --help")
+    return Command([kubeadm, *words], "node_upgrade/kubeadm_flags.sh", shown="kubeadm upgrade --help")
 
 
 def for_subcommand(subcommand: str, flags: Sequence[list[str]], answer: Mapping[str, str]) -> list[str]:

@@ -1,13 +1,16 @@
 # shellcheck shell=sh
-# Changes nothing: with --help, kubeadm only parses its flags. Arguments: for each flag, 1 and a word or 2 and two.
+# Changes nothing: with --help, kubeadm only parses its flags.
+# Arguments: the program, and for each flag 1 and a word, or 2 and two words.
+kubeadm=$1
+shift
 for subcommand in apply node; do
   section help $subcommand
-  kubeadm upgrade $subcommand --help || exit
+  "$kubeadm" upgrade $subcommand --help || exit
 done
 
 ask() {
   for subcommand in apply node; do
-    said=$(kubeadm upgrade $subcommand --help "$@" 2>&1) || { section refused $subcommand "$number" && echo "$said"; }
+    said=$("$kubeadm" upgrade $subcommand --help "$@" 2>&1) || { section refused $subcommand "$number" && echo "$said"; }
   done
 }
 

@@ -11,7 +11,9 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError
 from ....module_utils._kube.objects import dig
 from ....module_utils._kube.wait import poll_until
+from ..._host.shell import probe, role_script
 from ..._inventory.settings import Settings
+from ..._platforms import kubeadm_args
 from ..._platforms.versions import find_version, plain_version
 from ..cluster import RESTART_SECONDS
 from ..host import KUBELET_CONFIG, HostFacts, load_mapping, named, static_pods
@@ -68,6 +70,7 @@ class KubeadmHost:
             checks.append((("removed_settings", "etcd_version"), subject, self._check_control_plane))
             checks.append((("removed_apis",), "calls to removed APIs", self._check_apis))
             checks.append((("etcd_health",), "etcd's members", self._check_etcd))
+            checks.append((("inventory",), "upkeep_kubeadm_args", self._check_arguments))
         if host.is_master:
             checks.append((("hand_edits",), "the static pods", lambda: self._control_plane.check_hand_edits()))
         for names, subject, check in checks:
@@ -172,6 +175,21 @@ class KubeadmHost:
             yield questions.finding("kubelet", str(self._host.target), refusal)
         if unread := [path for path, config in self._kubelet.configs.items() if not config]:
             raise Unanswered(f"{unread[0]} is empty, or is not valid YAML")
+
+    def _check_arguments(self) -> Iterator[Finding]:
+        if not self._settings.kubeadm_args:
+            return
+        kubeadm = self.workspace.program("kubeadm")
+        try:
+            flags = kubeadm_args.flags_of(self._settings.kubeadm_args)
+        except UpkeepError:
+            return  # the platform has objected
+        question = kubeadm_args.question(flags, kubeadm)
+        answer = probe(self._action, role_script(str(question.script)), question.argv)
+        try:
+            kubeadm_args.for_subcommand("apply", flags, answer)
+        except UpkeepError as error:
+            yield Finding("inventory", error.message)
 
     def _check_cgroups(self) -> Iterator[Finding]:
         if not (kind := self._found.get("cgroup file system", "").strip()):
