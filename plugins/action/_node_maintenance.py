@@ -63,7 +63,7 @@ class ActionModule(UpgradeAction):
             self._taint_the_rest()
         before, after = self._write(lambda node: marks.start(node, self._mark, self._target))
         view = self._view()
-        baseline = view.baseline(readiness.moved(self.run_state))
+        baseline = view.baseline(self.run_state)
         self._write(lambda _: readiness.stored_as(baseline))
         unwell = [each.state for each in view.workloads if baseline.workloads[each.ref].ready < each.wanted]
         if unwell := unwell + [f"the pod of {name} is not ready" for name in baseline.unwell]:
@@ -182,13 +182,11 @@ class ActionModule(UpgradeAction):
         # A node that nothing was done to needs no mark.
         untouched = began.get("resumed") is False and self.params["drained"].get("attempt") != began["attempt"]
         undone = self.params["undone"] if self.params["undone"].get("attempt") == began.get("attempt") else {}
-        state, changed = None, False
-        if "attempt" in began:
-            state = "still cordoned"
-            with suppress(UpkeepError):
-                before, after = self._leave(untouched=untouched, is_broken=bool(undone.get("keep_cordon")))
+        state, changed = "still cordoned" if "attempt" in began else None, False
+        with suppress(UpkeepError):
+            before, after = self._leave(untouched=untouched, is_broken=bool(undone.get("keep_cordon")))
+            if (changed := before != after) or state:
                 state = "still cordoned" if after["spec"].get("unschedulable") else "schedulable again"
-                changed = before != after
         message = "\n".join(filter(None, [failure.cause, undone.get("text"), state and f"{self._node} is {state}."]))
         raise UpkeepError(message, changed=changed, failed_task=failure.task, rollouts=failure.rollouts)
 

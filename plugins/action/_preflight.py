@@ -17,6 +17,7 @@ from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.cluster import patiently
 from ..plugin_utils._upgrade.host import GROUPS
 from ..plugin_utils._upgrade.node.marks import taking_pods
+from ..plugin_utils._upgrade.node.readiness import note_start
 from ..plugin_utils._upgrade.planning import drains, plays
 from ..plugin_utils._upgrade.preflight import binaries
 from ..plugin_utils._upgrade.preflight.findings import Finding
@@ -97,6 +98,7 @@ class ActionModule(UpgradeAction):
         if not (plan.plays.master_nodes or plan.plays.workers):
             return plan, []
         pods, workloads, nodes = patiently(lambda: read_all(self.client))
+        note_start(self.run_state, workloads)
         plan, account = drains.plan_drains(
             plan, pods, workloads, taking_pods(nodes), self.cluster.settings.ignored_workloads
         )

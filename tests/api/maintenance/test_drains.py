@@ -21,6 +21,15 @@ def assert_finished(cluster):
     assert (cluster.old_nodes(), cluster.marks_and_cordons(), cluster.tainted()) == ([], ([], []), [])
 
 
+def deleting_pods(cluster, shop):
+    """A task file."""
+    kubectl = [str(cluster.plane.bin / "kubectl"), f"--kubeconfig={cluster.plane.kubeconfig}"]
+    command = {"argv": [*kubectl, "delete", "pods", "--all", "-n", shop.name]}
+    tasks = [{"command": command, "delegate_to": "localhost", "vars": {"ansible_connection": "local"}}]
+    (cluster.folder / "work.yml").write_text(json.dumps(tasks))
+    return cluster.folder / "work.yml"
+
+
 def bare_pod():
     spec = {"containers": [{"name": "main", "image": "example.test/app:1"}], **ON_FIRST, **SCRATCH}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bare"}, "spec": spec}
@@ -121,6 +130,16 @@ def test_what_was_unwell_before_is_excused_and_named(cluster, shop):
     assert_finished(cluster)
 
 
+def test_what_breaks_while_an_earlier_node_is_upgraded_is_not_excused(cluster, shop):
+    cluster.build_with_old_workers(2, [f"openshift_node_upgrade_pre_hook={deleting_pods(cluster, shop)}"])
+    shop.start(config_map("gone"), workload("api", 1, needs="gone"), on=["worker2"])
+    shop.api.delete("ConfigMap", "gone", shop.name)
+
+    message = failure(cluster.run("upgrade_nodes", "-e", "upkeep_wait_timeout=1"))
+
+    assert f"Deployment {shop.name}/api has 0 of 1 pods ready" in message
+
+
 def test_two_nodes_of_one_batch_never_count_on_each_others_pod(cluster, shop):
     cluster.build_with_old_workers(3, ["openshift_upgrade_nodes_serial=2"])
     apps = [f"web{number}" for number in range(8)]
@@ -158,12 +177,7 @@ def test_a_node_whose_own_pod_stays_broken_stays_cordoned_in_every_run(cluster, 
     cluster.build_with_old_workers(1, ["upkeep_wait_timeout=2"])
     shop.start(config_map("gone"), workload("network", None, "DaemonSet", needs="gone"))
     shop.api.delete("ConfigMap", "gone", shop.name)
-    kubectl = [str(cluster.plane.bin / "kubectl"), f"--kubeconfig={cluster.plane.kubeconfig}"]
-    command = {"argv": [*kubectl, "delete", "pods", "--all", "-n", shop.name]}
-    (cluster.folder / "work.yml").write_text(
-        json.dumps([{"command": command, "delegate_to": "localhost", "vars": {"ansible_connection": "local"}}])
-    )
-    role = {"role": "upkeep.cluster.node_maintenance", "node_maintenance_tasks": cluster.folder / "work.yml"}
+    role = {"role": "upkeep.cluster.node_maintenance", "node_maintenance_tasks": deleting_pods(cluster, shop)}
 
     for _ in range(2):
         message = failure(cluster.run([{"hosts": "worker1", "gather_facts": False, "roles": [role]}]))

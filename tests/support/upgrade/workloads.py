@@ -8,6 +8,7 @@ import time
 from urllib.parse import quote
 
 from . import kind
+from .ready_pods import serves
 
 SLEEP = {"name": "main", "command": ["sh", "-c", "trap exit TERM; sleep 2; touch /tmp/up; sleep 86400 & wait"]}
 ANYWHERE = [{"key": "node-role.kubernetes.io/control-plane", "operator": "Exists"}]
@@ -70,11 +71,6 @@ def network_tags(namespace):
     return {pod["spec"]["nodeName"]: pod["spec"]["containers"][0]["image"][-1] for pod in pods(namespace, "network")}
 
 
-def _serves(pod):
-    conditions = {each["type"]: each["status"] for each in pod["status"].get("conditions", ())}
-    return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
-
-
 def log_ready_replicas(namespace, selector="app=web"):
     """Prints the count at every change, through restarts of the API server, until the namespace is gone."""
     path = f"/api/v1/namespaces/{namespace}/pods?labelSelector={quote(selector)}"
@@ -83,14 +79,14 @@ def log_ready_replicas(namespace, selector="app=web"):
             listing = json.loads(kind.kubectl()("get", "--raw", path))
             if not listing["items"]:
                 return
-            serving = {pod["metadata"]["uid"]: _serves(pod) for pod in listing["items"]}
+            serving = {pod["metadata"]["uid"]: serves(pod) for pod in listing["items"]}
             print(sum(serving.values()), flush=True)
             watch = f"{path}&watch=1&timeoutSeconds=20&resourceVersion={listing['metadata']['resourceVersion']}"
             with subprocess.Popen(["kubectl", "get", "--raw", watch], stdout=subprocess.PIPE) as stream:
                 for event in map(json.loads, stream.stdout):
                     if event["type"] != "ERROR":
                         pod = event["object"]
-                        serving[pod["metadata"]["uid"]] = event["type"] != "DELETED" and _serves(pod)
+                        serving[pod["metadata"]["uid"]] = event["type"] != "DELETED" and serves(pod)
                         print(sum(serving.values()), flush=True)
         time.sleep(1)
 

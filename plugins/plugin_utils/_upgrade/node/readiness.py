@@ -31,14 +31,16 @@ class NodeView(NamedTuple):
         refs = dict.fromkeys(filter(None, map(reader.workload_of, pods)))
         return cls(name, pods, [reader.with_volumes(reader.read(ref)) for ref in refs], client.list("v1", "Node"))
 
-    def baseline(self, moved_earlier: Baseline) -> Baseline:
+    def baseline(self, state: RunState) -> Baseline:
         places = marks.taking_pods(self.nodes)
         now = Baseline(
             {each.ref: Before(each.ready, bool(each.downtime(self.name, places))) for each in self.workloads},
             {own: is_serving(pod) for pod in self.pods if (own := resident(pod))},
         )
         stored = {node["metadata"]["name"]: read_baseline(node) for node in self.nodes}
-        return renewed(now, stored.get(self.name), highest([*stored.values(), moved_earlier]))
+        return renewed(
+            now, stored.get(self.name), highest([*stored.values(), moved(state), _at_start(state, self.workloads)])
+        )
 
     def tied(self, ignored: Sequence[str]) -> list[Ref]:
         """The workloads that would lack a pod for as long as the node is cordoned."""
@@ -67,6 +69,21 @@ def owed(nodes: Iterable[Json], starting: str | None = None) -> Baseline:
         or not (node["spec"].get("unschedulable") or node["metadata"]["name"] == starting)
     )
     return Baseline(highest(map(read_baseline, due)))
+
+
+def note_start(state: RunState, workloads: Iterable[Workload]) -> None:
+    with state.edit("start") as stored:
+        for each in workloads:
+            stored.setdefault(str(each.ref), {"ready": each.ready, "generation": each.generation})
+
+
+def _at_start(state: RunState, workloads: Iterable[Workload]) -> Baseline:
+    """What has broken since the run began may be its doing, unless someone has changed that workload."""
+    stored = state.read("start")
+    known = ((each, stored.get(str(each.ref))) for each in workloads)
+    return Baseline(
+        {each.ref: Before(then["ready"]) for each, then in known if then and then["generation"] == each.generation}
+    )
 
 
 def moved(state: RunState) -> Baseline:

@@ -22,6 +22,7 @@ class Workload:
     pods: list[Json]  # that have not finished
     replicas: int | None = None  # if its kind tells
     is_gone: bool = False
+    generation: int | None = None
     claims: Mapping[str, Json] = field(default_factory=dict)  # its pods' claims by name, as their PersistentVolumes
 
     @property

@@ -108,4 +108,4 @@ def _workload(ref: Ref, obj: Json | None, pods: list[Json]) -> Workload:
     replicas = dig(obj, "spec", "replicas")
     # An operator's own kind may count other things, but tells when it was scaled down.
     counts = isinstance(replicas, int) and (is_built_in(ref) or replicas <= len(pods))
-    return Workload(ref, pods, replicas if counts else None, is_gone)
+    return Workload(ref, pods, replicas if counts else None, is_gone, dig(obj, "metadata", "generation"))
