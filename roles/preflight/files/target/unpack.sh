@@ -12,9 +12,9 @@ unpack_apt() {
 }
 
 unpack_dnf() {
-  dnf_in_scratch install --downloadonly "$1-$version" || return
-  find "$scratch" -name "$1-$version-*.rpm" -exec mv {} "$1.rpm" \;
-  rpm -K "$1.rpm" && rpm2archive - <"$1.rpm" | tar -xz
+  dnf_in_scratch --setopt=destdir="$PWD" install --downloadonly "$1-$version" || return
+  set -- "$1-$version"-*.rpm
+  rpm -K "$1" && rpm2archive - <"$1" | tar -xz
 }
 
 for program in $programs; do
