@@ -7,14 +7,9 @@ from ..module_utils._kube.objects import Json
 from ..module_utils._manifest.load import load_manifests
 from ..plugin_utils._components.base.action import ComponentAction
 from ..plugin_utils._components.base.run import Run
-from ..plugin_utils._components.local_volume import lifecycle, resource
+from ..plugin_utils._components.local_volume import images, lifecycle, resource
 
 DEFAULT_NAMESPACE = "local-storage"
-DEFAULT_IMAGES = {
-    "provisioner": "quay.io/openshift/origin-local-storage-static-provisioner",
-    # From 4.6 on it needs a subcommand, and later ones read no ConfigMap.
-    "diskmaker": "quay.io/openshift/origin-local-storage-diskmaker:4.5",
-}
 
 
 class ActionModule(ComponentAction):
@@ -31,8 +26,8 @@ class ActionModule(ComponentAction):
         if removing:
             lifecycle.remove(run, volumes)
             return
-        images = {part: variables.get(f"local_volume_{part}_image", image) for part, image in DEFAULT_IMAGES.items()}
-        lifecycle.install(run, volumes, images, variables.get("local_volume_strategy", "auto"))
+        given = {part: variables[name] for part in images.PARTS if (name := f"local_volume_{part}_image") in variables}
+        lifecycle.install(run, volumes, given, variables.get("local_volume_strategy", "auto"))
 
     def _load(self, resources: object) -> list[Json]:
         try:

@@ -8,17 +8,17 @@ from ....module_utils._kube.objects import Json, dig
 from ....module_utils._rollout.workloads.pod import Node
 from ..base.builders import stub
 from ..base.run import Run, refuse
-from . import objects, refusals
+from . import images, objects, refusals
 from .refusals import Cluster
 from .resource import API_VERSION, KIND, LocalVolume
 
 
-def install(run: Run, volumes: list[LocalVolume], images: dict[str, str], strategy: str) -> None:
+def install(run: Run, volumes: list[LocalVolume], given_images: dict[str, str], strategy: str) -> None:
     cluster = _read_cluster(run.client, volumes)
     refuse(refusals.to_install(volumes, cluster))
     for volume in volumes:
         if volume.managed:
-            _install_one(run, volume, images, strategy, cluster)
+            _install_one(run, volume, images.choose(given_images, cluster.diskmaker(volume)), strategy, cluster)
         else:
             run.apply([*_prerequisites(run.client, volume), volume.body])
             run.warn(f"{volume} is {volume.spec['managementState']}, so its DaemonSets and classes are left alone.")
@@ -39,7 +39,7 @@ def remove(run: Run, volumes: list[LocalVolume]) -> None:
     run.remove([*resources, *(obj for namespace in vacated for obj in objects.access(namespace))])
 
 
-def _install_one(run: Run, volume: LocalVolume, images: dict[str, str], strategy: str, cluster: Cluster) -> None:
+def _install_one(run: Run, volume: LocalVolume, chosen_images: dict[str, str], strategy: str, cluster: Cluster) -> None:
     resource = [*_prerequisites(run.client, volume), volume.body]
     live = cluster.resource(volume)
     uid = live.body["metadata"]["uid"] if live else ""
@@ -50,7 +50,7 @@ def _install_one(run: Run, volume: LocalVolume, images: dict[str, str], strategy
         uid = dig(run.client.get(Ref.of(volume.body)), "metadata", "uid")
         resource = [volume.body]
     classes = objects.storage_classes(volume, cluster.storage_classes)
-    workloads = [*objects.config_maps(volume, uid), *objects.daemonsets(volume, images)]
+    workloads = [*objects.config_maps(volume, uid), *objects.daemonsets(volume, chosen_images)]
     support = [*resource, *objects.access(volume.namespace), *classes]
     run.roll(support, workloads, strategy, triggers=objects.triggers(volume))
 

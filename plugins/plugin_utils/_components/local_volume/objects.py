@@ -87,14 +87,14 @@ def config_maps(volume: LocalVolume, uid: str) -> list[Json]:
 def daemonsets(volume: LocalVolume, images: dict[str, str]) -> list[Json]:
     return [
         daemonset(name, volume.namespace, _app(volume, part), _pod(volume, part, images[part]), _owner_labels(volume))
-        for part, name in _daemonset_names(volume).items()
+        for part, name in daemonset_names(volume).items()
     ]
 
 
 def workload_stubs(volume: LocalVolume) -> list[Json]:
     return [
         *(stub("v1", "ConfigMap", name, volume.namespace) for name in _config_names(volume).values()),
-        *(stub("apps/v1", "DaemonSet", name, volume.namespace) for name in _daemonset_names(volume).values()),
+        *(stub("apps/v1", "DaemonSet", name, volume.namespace) for name in daemonset_names(volume).values()),
     ]
 
 
@@ -114,7 +114,7 @@ def _config_names(volume: LocalVolume) -> dict[str, str]:
     }
 
 
-def _daemonset_names(volume: LocalVolume) -> dict[str, str]:
+def daemonset_names(volume: LocalVolume) -> dict[str, str]:
     return {part: f"{volume.name}-local-{part}" for part in CONTAINERS}
 
 

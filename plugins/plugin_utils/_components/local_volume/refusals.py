@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from ....module_utils._kube.objects import Json, controller_of
+from ....module_utils._kube.objects import Json, Ref, controller_of
 from ....module_utils._rollout.workloads.daemonset.placement import node_selector_matches
 from ....module_utils._rollout.workloads.pod import Node
 from ....module_utils._text import first_few
-from .objects import LINKS, NO_PROVISIONER, owner_of
+from .objects import LINKS, NO_PROVISIONER, daemonset_names, owner_of
 from .resource import LocalVolume
 
 OPERATOR = "local-storage-operator"
@@ -32,6 +32,10 @@ class Cluster:
 
     def resource(self, volume: LocalVolume) -> LocalVolume | None:
         return next((live for live in self.resources if live.key == volume.key), None)
+
+    def diskmaker(self, volume: LocalVolume) -> Json | None:
+        wanted = Ref("apps/v1", "DaemonSet", daemonset_names(volume)["diskmaker"], volume.namespace)
+        return next((obj for obj in self.workloads if Ref.of(obj) == wanted), None)
 
     def storage_class(self, name: str) -> Json | None:
         return next((obj for obj in self.storage_classes if obj["metadata"]["name"] == name), None)
