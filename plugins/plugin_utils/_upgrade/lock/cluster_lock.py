@@ -12,6 +12,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, cast
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Client
@@ -85,10 +86,10 @@ def _start_holder(params: Json, environment: Mapping[str, str], name: str) -> Js
         pass_fds=[_HOLDERS_END.fileno()],
         start_new_session=True,  # Ctrl-C must leave it to tidy up
     )
-    assert process.stdin and process.stdout
-    with process.stdin:  # the credentials pass through no file
-        process.stdin.write(json.dumps({"params": params, "holder": name, "socket": _HOLDERS_END.fileno()}).encode())
-    answer: Json = json.loads(process.stdout.readline() or '{"error": "the process that holds it did not start"}')
+    to_holder, from_holder = cast("tuple[IO[bytes], IO[bytes]]", (process.stdin, process.stdout))
+    with to_holder:  # the credentials pass through no file
+        to_holder.write(json.dumps({"params": params, "holder": name, "socket": _HOLDERS_END.fileno()}).encode())
+    answer: Json = json.loads(from_holder.readline() or '{"error": "the process that holds it did not start"}')
     return answer
 
 
