@@ -178,6 +178,7 @@ def leave_unfinished(cluster, node, **mark):
 def test_a_failed_node_is_uncordoned_and_its_batch_is_finished(cluster, percentage, never_reached):
     variables = [
         TARGET,
+        cluster.upgradable,
         "openshift_upgrade_nodes_serial=2",
         f"openshift_upgrade_nodes_max_fail_percentage={percentage}",
     ]
