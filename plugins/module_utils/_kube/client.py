@@ -127,19 +127,22 @@ class Client:
         """Server-side apply, taking over any field that is in the way."""
         return self._write("PATCH", Ref.of(obj), obj, "apply", "application/apply-patch+yaml", dry_run, force="true")
 
-    def delete(self, ref: Ref, *, uid: str | None = None, propagation: str = "Background") -> bool:
-        """False if the object was already gone, or is no longer the one with this UID."""
+    def delete(
+        self, ref: Ref, *, uid: str | None = None, version: str | None = None, propagation: str = "Background"
+    ) -> bool:
+        """False if the object was already gone, or no longer has this UID or resourceVersion."""
         self.before_write(ref)
         body = {"apiVersion": "v1", "kind": "DeleteOptions", "propagationPolicy": propagation}
+        preconditions = {name: value for name, value in (("uid", uid), ("resourceVersion", version)) if value}
         try:
             self.transport.send(
                 "DELETE",
                 self.path(ref),
-                body={**body, "preconditions": {"uid": uid}} if uid else body,
+                body={**body, "preconditions": preconditions} if preconditions else body,
                 doing=f"delete {ref}",
             )
         except ApiError as error:
-            if error.status == 404 or (error.status == 409 and uid):
+            if error.status == 404 or (error.status == 409 and preconditions):
                 return False
             raise
         return True

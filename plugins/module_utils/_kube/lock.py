@@ -47,8 +47,8 @@ class ConfigMapLocks:
         self._client.transport.patience = _RELEASE_SECONDS
         with suppress(UpkeepError):
             if self._held and not self.lost():
-                for ref, lock in self._held.items():
-                    self._client.delete(ref, uid=lock["metadata"]["uid"])
+                for lock in self._held.values():
+                    self._release(lock)
 
     def acquire(self, config_map: Json, timeout: float, on_wait: Callable[[str], None]) -> str | None:
         """Returns who holds the lock, if a live run still does after the time-out. `on_wait` is told the same."""
@@ -91,6 +91,14 @@ class ConfigMapLocks:
             if error.status != 409 and not (replacing and error.status == 404):
                 raise
         return self._client.get(Ref.of(body))
+
+    def _release(self, lock: Json | None) -> None:
+        """A lock that was taken over keeps its UID, so only its resourceVersion tells."""
+        while lock and token_of(lock) == self.token:
+            ref, metadata = Ref.of(lock), lock["metadata"]
+            if self._client.delete(ref, uid=metadata["uid"], version=metadata["resourceVersion"]):
+                return
+            lock = self._client.get(ref)
 
     def _stays_unchanged(self, lock: Json) -> bool:
         return not wait_for(

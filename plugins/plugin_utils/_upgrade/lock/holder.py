@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import Client
-from ....module_utils._kube.lock import ConfigMapLocks
+from ....module_utils._kube.lock import ConfigMapLocks, token_of
 from ....module_utils._kube.objects import Json, Ref
 from ..node.taints import taint_only
 
@@ -33,7 +33,7 @@ def hold(request: Json, run: socket.socket) -> None:
         with suppress(ConnectionResetError):  # by a kill
             run.recv(1)  # returns when the run has ended
         client.transport.patience = CLEAN_UP_SECONDS
-        if not locks.lost():
+        if token_of(client.get(LOCK)) == locks.token:
             taint_only(client, ())
 
 
