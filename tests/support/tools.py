@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import fcntl
+import multiprocessing
 import shutil
 import sys
 
@@ -41,8 +42,16 @@ def bin_dir(name):
     prefix = CACHE / "conda" / name
     with building(prefix) as needed:
         if needed:
-            asyncio.run(_install((PACKAGES | LONG_PACKAGES)[name], prefix))
+            installer = multiprocessing.get_context("fork").Process(target=_install_apart, args=(name, prefix))
+            installer.start()
+            installer.join()
+            assert installer.exitcode == 0, f"Cannot install {name}"
     return prefix / "bin"
+
+
+def _install_apart(name, prefix):
+    """In a process that ends without shutting Python down, which rattler's threads sometimes turn into an abort."""
+    asyncio.run(_install((PACKAGES | LONG_PACKAGES)[name], prefix))
 
 
 async def _install(specs, prefix):
