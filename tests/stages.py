@@ -14,7 +14,7 @@ from support import paths
 CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
 # These run dozens of tasks at once, whose locks expire if they are starved of CPU.
-KILLS = "tests/api/rollout/journal/test_kills.py"
+KILLS = ["tests/api/rollout/journal/test_kills.py", "tests/api/rollout/release/test_release_kills.py"]
 LINT = ["make", "--keep-going", "lint"]
 STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
 
@@ -55,11 +55,20 @@ def test_tier():
     # These mostly wait for the cluster, which leaves a core for the tests that need none.
     waiting = [
         [pytest("disruptive", "tests/integration", "-m", "disruptive", prefix=on_kind), *scenarios],
-        [pytest("kills", KILLS), pytest("histories", "tests/histories"), pytest("openshift3", "tests/openshift3")],
+        [pytest("kills", *KILLS), pytest("histories", "tests/histories"), pytest("openshift3", "tests/openshift3")],
         # These take the CPU that is left. `api` needs the most, so it comes last, when the lane above is mostly done.
         [
             pytest("install", "tests/install", prefix=["nice"]),
-            pytest("api", "tests/api", "-n", "3", "--dist", "loadscope", f"--ignore={KILLS}", prefix=["nice"]),
+            pytest(
+                "api",
+                "tests/api",
+                "-n",
+                "3",
+                "--dist",
+                "loadscope",
+                *(f"--ignore={each}" for each in KILLS),
+                prefix=["nice"],
+            ),
         ],
     ]
     return [setup, busy, waiting]

@@ -1,5 +1,5 @@
 ---
-# The libraries that the collection needs. The collection itself comes with each project sync.
+# The libraries and the program that the collection needs. The collection itself comes with each project sync.
 version: 3
 images:
   base_image:
@@ -17,3 +17,13 @@ dependencies:
   system:
     - git-core [platform:rpm]
     - openssh-clients [platform:rpm]
+additional_build_steps:
+  append_final:
+    - ARG HELM_VERSION=3.19.0
+    - ARG TARGETARCH=amd64
+    - >-
+      RUN cd /tmp && archive=helm-v$HELM_VERSION-linux-$TARGETARCH.tar.gz
+      && curl -fsS --remote-name-all https://get.helm.sh/$archive https://get.helm.sh/$archive.sha256sum
+      && sha256sum --check $archive.sha256sum
+      && tar -xzf $archive -C /usr/local/bin --strip-components=1 linux-$TARGETARCH/helm
+      && rm $archive $archive.sha256sum

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import astuple
 from typing import ClassVar, NamedTuple
 
@@ -13,7 +14,8 @@ from ..module_utils._manifest.documents import Document
 from ..module_utils._rollout.options import ARGUMENT_SPEC, Options
 from ..module_utils._rollout.workloads.daemonset import spec as daemonset
 from ..plugin_utils._actions.arguments import validated
-from ..plugin_utils._actions.manifests import read_manifests
+from ..plugin_utils._actions.manifests import has_chart, opened_chart, read_manifests
+from ..plugin_utils._charts.chart import MissingKindError
 from ..plugin_utils._components.base.action import ComponentAction
 from ..plugin_utils._components.base.run import Run, refuse
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
@@ -41,6 +43,8 @@ class ActionModule(ComponentAction):
             if not self.params["drain_only"] or self._can_be_staged(entry):
                 manifests = {ALREADY_READ: (entry.documents, entry.warnings)}
                 result = self.roll_out(entry.arguments, self.task_vars | manifests)
+                if release := entry.options.release:
+                    run.add_release(release, result)
                 run.add(without_stale_warnings(result) if self.params["in_upgrade"] else result)
 
     def _read(self, listed: list[Json]) -> list[Entry]:
@@ -56,7 +60,13 @@ class ActionModule(ComponentAction):
 
     def _entry(self, arguments: Json) -> Entry:
         params = validated(self.credentials(arguments) | arguments, AUTH_ARGUMENT_SPEC | ARGUMENT_SPEC)
-        return Entry(arguments, params, Options.parse(params), *read_manifests(self, params))
+        options = Options.parse(params)
+        if not (options.release and has_chart(params)):
+            return Entry(arguments, params, options, *read_manifests(self, params))
+        # The rollout renders it anew, as an earlier entry may bring its CRDs or what it looks up.
+        with suppress(MissingKindError), opened_chart(self, params, options.release, self.connect(params)) as chart:
+            return Entry(arguments, params, options, *chart.render())
+        return Entry(arguments, params, options, [], [])
 
     def _can_be_staged(self, entry: Entry) -> bool:
         """Any other kind of entry would act twice in one upgrade, or replace pods on nodes that are not drained."""
@@ -68,7 +78,7 @@ class ActionModule(ComponentAction):
 def _targets(entry: Entry, client: Client) -> list[Json]:
     """The entry's DaemonSets, both as declared and as they are now."""
     namespace, name, labels = astuple(entry.options.selection)
-    if not entry.documents:
+    if not (entry.documents or entry.options.release):
         return client.list("apps/v1", "DaemonSet", namespace, labels, name and f"metadata.name={name}")
     declared = [
         obj | {"metadata": {"namespace": namespace} | obj["metadata"]}

@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: upkeep.cluster maintainers (!UNKNOWN)
 description:
   - Judges each pod by its revision hash and by the config that it started with, not by the DaemonSet's counters.
+  - With O(release), it tells the state of each workload of that release, its revisions, and what has drifted.
   - It only reads.
 extends_documentation_fragment:
   - upkeep.cluster._auth
@@ -30,6 +31,10 @@ options:
     description: Only DaemonSets that match all of these selectors. An empty list is an error.
     type: list
     elements: str
+  release:
+    description: Only this release, which must exist. Needs O(namespace), and the right to read Secrets there.
+    type: str
+    version_added: 0.2.0
 seealso:
   - module: upkeep.cluster.k8s_daemonset_rollout
 """
@@ -42,6 +47,12 @@ EXAMPLES = r"""
 - name: Show those with a node that is not current
   ansible.builtin.debug:
     msg: "{{ survey.daemonsets | selectattr('nodes') | list }}"
+
+- name: Look at a release
+  upkeep.cluster.k8s_daemonset_info:
+    namespace: logging
+    release: collector
+  register: collector
 """
 
 RETURN = r"""
@@ -94,6 +105,62 @@ daemonsets:
             - The cause, without the values of the Secrets that the pod names.
             - What the container wrote is withheld if such a Secret cannot be read, or its old value is not known.
           type: str
+revision:
+  description: The last revision that succeeded, or null if the first install has not.
+  returned: with O(release)
+  type: int
+unfinished:
+  description: Whether a rollout is under way, was killed, or has failed and was not undone.
+  returned: with O(release)
+  type: bool
+workloads:
+  description: One entry for each Deployment, StatefulSet, Job and DaemonSet of the release, without hooks.
+  returned: with O(release)
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: Its kind.
+      type: str
+    namespace:
+      description: Its namespace.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    state:
+      description: One of V(current), V(stale), V(unhealthy) and V(missing).
+      type: str
+    reason:
+      description: Why it is not current. Empty if it is.
+      type: str
+history:
+  description: The last ten revisions, the oldest first.
+  returned: with O(release)
+  type: list
+  elements: dict
+  contains:
+    revision:
+      description: Its number.
+      type: int
+    time:
+      description: When its rollout began, by the controller's clock.
+      type: str
+    returned_to:
+      description: The revision that it repeats, if a rollback made it, or else null.
+      type: int
+drift:
+  description: The objects that are gone, or differ in a field that the last revision declares.
+  returned: with O(release)
+  type: list
+  elements: dict
+  contains:
+    object:
+      description: Its kind, namespace and name.
+      type: str
+    reason:
+      description: The fields that differ, without their values.
+      type: str
 """
 
 import os
@@ -103,18 +170,15 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._kube.auth import AUTH_ARGUMENT_SPEC
 from ..module_utils._kube.client import Client
 from ..module_utils._module import finish
-from ..module_utils._rollout.options import SELECTION_SPEC, Selection
-from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
+from ..module_utils._rollout.options import INFO_SPEC
+from ..module_utils._rollout.survey import survey
 
 
 def main() -> None:
     # no_log keeps a kubeconfig out of the host's system log.
-    module = AnsibleModule({**AUTH_ARGUMENT_SPEC, **SELECTION_SPEC}, supports_check_mode=True, no_log=True)
+    module = AnsibleModule({**AUTH_ARGUMENT_SPEC, **INFO_SPEC}, supports_check_mode=True, no_log=True)
     params = module.params
-    finish(
-        module,
-        lambda: {"daemonsets": describe_daemonsets(Client(params, os.environ), Selection.parse(params), module.warn)},
-    )
+    finish(module, lambda: survey(params, lambda: Client(params, os.environ), module.warn))
 
 
 if __name__ == "__main__":

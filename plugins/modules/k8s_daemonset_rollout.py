@@ -13,7 +13,10 @@ description:
     has changed. It succeeds only when every reachable node runs an available pod of the current revision.
   - When a new pod fails, it names the node, the pod and the cause, and restores the DaemonSets, ConfigMaps and Secrets
     that it changed. If it is killed, the next run finishes or undoes the rollout.
-  - Give exactly one of O(definition), O(src), O(name) and O(label_selectors).
+  - With O(release), the same holds for Deployments, StatefulSets and Jobs, a failure restores objects of every kind,
+    and what the release has dropped is removed.
+  - Give exactly one of O(definition), O(src), O(chart_ref), O(name) and O(label_selectors). A release needs none of
+    them to be restarted, rolled back or removed.
 extends_documentation_fragment:
   - upkeep.cluster._auth
   - upkeep.cluster._attributes
@@ -23,16 +26,54 @@ attributes:
     support: full
 requirements:
   - openshift >= 0.13, for servers without server-side apply
+  - helm >= 3.17 on the controller, for O(chart_ref)
+  - kustomize or kubectl on the controller, for a Kustomize folder in O(src)
 options:
   namespace:
-    description: The namespace of objects that name none. O(name) and O(label_selectors) need it.
+    description: The namespace of objects that name none. O(release), O(name) and O(label_selectors) need it.
     type: str
+  release:
+    description:
+      - A name for the task's objects as a whole, of at most 53 characters. Its history is kept in O(namespace).
+      - Without it, Deployments, StatefulSets and Jobs are applied but not waited for, and nothing is pruned.
+    type: str
+    version_added: 0.2.0
+  revision:
+    description:
+      - With O(state=rolled_back) and O(release), the revision to return to. By default it is the one before the last.
+      - Successful revisions count from 1, and the last ten are kept.
+    type: int
+    version_added: 0.2.0
+  chart_ref:
+    description:
+      - A Helm chart, as a folder or a C(.tgz) on the controller, a name in O(chart_repo_url), C(REPOSITORY/NAME), a
+        URL, or an C(oci://) reference. A relative path is looked up as for O(src).
+      - Needs O(release), and a task that runs on the controller.
+    type: str
+    version_added: 0.2.0
+  chart_version:
+    description: The version to fetch, as text. By default it is the newest.
+    type: raw
+    version_added: 0.2.0
+  chart_repo_url:
+    description: The URL of the chart's repository.
+    type: str
+    version_added: 0.2.0
+  values:
+    description: The chart's values. They win over O(values_files).
+    type: dict
+    version_added: 0.2.0
+  values_files:
+    description: Files of values on the controller, of which later ones win. They may be under Ansible Vault.
+    type: list
+    elements: path
+    version_added: 0.2.0
   definition:
     description: The objects, as a dictionary, a list or YAML text. They are applied in dependency order.
     type: raw
   src:
     description:
-      - A YAML or JSON file on the controller, or a folder of them. It is never templated.
+      - A YAML or JSON file on the controller, a folder of them, or a Kustomize folder. It is never templated.
       - A relative path is looked up as for M(ansible.builtin.copy).
     type: path
   parameters:
@@ -56,6 +97,7 @@ options:
       restarted: Apply, and replace every pod.
       rolled_back:
         - Go back to the template and config of before the last rollout. A second time it changes nothing.
+        - A release undoes a rollout that has not succeeded, or else returns to O(revision).
         - If someone else has released since, it changes nothing and fails.
       absent:
         - Remove the objects and wait until the pods are gone.
@@ -176,7 +218,22 @@ EXAMPLES = r"""
     name: fluent-bit
     state: rolled_back
 
-- name: Remove it
+- name: Roll out a chart as one release
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    release: collector
+    chart_ref: charts/collector
+    values: {controller: {replicas: 2}}
+    batches: [1, 10%, 100%]
+
+- name: Return to its first revision
+  upkeep.cluster.k8s_daemonset_rollout:
+    namespace: logging
+    release: collector
+    state: rolled_back
+    revision: 1
+
+- name: Remove the log agent
   upkeep.cluster.k8s_daemonset_rollout:
     namespace: logging
     src: fluent-bit.yaml
@@ -225,13 +282,56 @@ daemonsets:
           description: The tail of the pod's log, without the values of the Secrets that the task knows.
           type: str
           returned: for the first three failures, if the container has run
+workloads:
+  description: One entry for each Deployment, StatefulSet, Job and DaemonSet, and for each hook that ran a pod.
+  returned: with O(release), once the cluster has been reached
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: Its kind.
+      type: str
+    namespace:
+      description: Its namespace.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    outcome:
+      description:
+        - One of V(unchanged), V(updated), V(stale), V(skipped), V(failed) and V(restored).
+        - V(stale) keeps old pods by its own settings. V(skipped) is not ready, and is not what stopped the rollout.
+        - The one that failed says V(failed) also after a rollback.
+      type: str
+    reasons:
+      description: Why it rolled. Empty if it did not.
+      type: list
+      elements: str
+    reason:
+      description: The cause.
+      type: str
+      returned: for one that failed, was skipped or is stale
+    log:
+      description: The tail of the failed pod's log, without the values of the Secrets that the task knows.
+      type: str
+      returned: for a failure, if the container has run
+pruned:
+  description: What the release has dropped, and this run has removed.
+  returned: with O(release), once the cluster has been reached
+  type: list
+  elements: str
+  sample: [Service logging/old-metrics]
+revision:
+  description: The revision that is on record after the task, or null if none is.
+  returned: with O(release), once the cluster has been reached
+  type: int
 rolled_back:
   description: Whether the state of before the rollout was put back.
   returned: always, once the cluster has been reached
   type: bool
 kept:
   description:
-    - The task's objects that a removal or a rollback left in place.
+    - The task's objects that a removal, pruning or a rollback left in place.
     - These are Namespaces, CRDs, claims and volumes, and each ConfigMap or Secret that a pod or a workload still names.
   returned: always, once the cluster has been reached
   type: list

@@ -17,13 +17,14 @@ from support import paths
 
 from . import contenders
 from .lab import Lab
-from .rows import evictions, faults, info, reaction, replay, rollouts, unchanged, upgrade
+from .rows import evictions, faults, info, reaction, release, replay, rollouts, unchanged, upgrade
 from .table import Line, markdown, say
 
 # In an order that lets neighbours share a cluster.
 SIMULATED = {
     "replay": replay.replay,
     "unchanged": unchanged.unchanged,
+    "release": release.release,
     "small": partial(rollouts.simulated, divisor=10),
     "small-ondelete": partial(rollouts.own_way, divisor=10, way="OnDelete"),
     "small-batches": partial(rollouts.own_way, divisor=10, way="batches"),

@@ -12,7 +12,7 @@ from support.rollout.api import Api, path_of
 from support.rollout.objects import PLANTED, agent
 
 from . import observations as o
-from .steps import HISTORY_LABEL
+from .steps import CONTROLLER, HISTORY_LABEL
 
 KINDS = ("Pod", "DaemonSet", "ConfigMap", "Secret", "Node", "Deployment")
 PATIENCE = 60  # seconds; only a fault of the harness takes this long
@@ -22,7 +22,8 @@ class _Plane(ControlPlane):
     def _start_controllers(self):
         """The other controllers and the scheduler would only cost CPU: the kubelets bind their own pods."""
         kubeconfig = self.write_kubeconfig("controllers", {"token": self.tokens["controllers"]})
-        self._start("kube-controller-manager", [f"--kubeconfig={kubeconfig}", *FAST_CLIENT, "--controllers=daemonset"])
+        controllers = "--controllers=daemonset,deployment,replicaset"
+        self._start("kube-controller-manager", [f"--kubeconfig={kubeconfig}", *FAST_CLIENT, controllers])
 
 
 class Cluster:
@@ -73,6 +74,7 @@ class Record:
     def hear(self, kind, obj, gone):
         name, version = obj["metadata"]["name"], int(obj["metadata"]["resourceVersion"])
         key = (o.CONFIG if kind in ("ConfigMap", "Secret") else kind, name)
+        key = (o.OWN, name) if key == (o.BYSTANDER, CONTROLLER) else key
         value = None if gone else self._value(kind, obj)
         with self._news:
             self._latest[kind][name] = (version, gone)
@@ -132,6 +134,9 @@ class Record:
             return o.DaemonSet(template_of(spec["template"]), spec["updateStrategy"]["type"], held, observed)
         if kind == "Node":
             return _is_ready(status)
+        if kind == "Deployment" and metadata["name"] == CONTROLLER:
+            observed = status.get("observedGeneration") == metadata["generation"]
+            return o.DaemonSet(template_of(spec["template"]), observed=observed, replicas=spec["replicas"])
         if kind == "Deployment":
             return template_of(spec["template"]).configs
         if metadata["name"].startswith(o.STORED):

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from . import steps as s
 
-ALL = "0-199"
-SAMPLE = "3,14,20,36,69,114,134,177,196"  # short ones, which between them have every kind of step
+ALL = "0-259"
+FIRST_RELEASE = 200  # from this seed on, the tasks have `release`
+SAMPLE = "3,14,20,36,69,114,134,177,196,214,224"  # short ones, which between them have every kind of step
 LONG_SOAK = 3  # long enough to be interrupted
 
 
@@ -26,7 +27,7 @@ class _Generator:
         self._random = random.Random(seed)
         self._numbers = itertools.count(2)
         strategies = tuple(self._pick({"RollingUpdate": 3, "OnDelete": 1}) for _ in range(self._pick({1: 3, 2: 2})))
-        self._setup = s.Setup(self._pick({3: 3, 4: 1}), strategies, secret=self._chance(0.35))
+        self._setup = s.Setup(self._pick({3: 3, 4: 1}), strategies, self._chance(0.35), seed >= FIRST_RELEASE)
         self._good = self._latest = s.Release(("v1",) * len(strategies))
 
     def history(self):
@@ -72,7 +73,8 @@ class _Generator:
         release = self._good
         for each in (*["v"] * self._pick({0: 3, 1: 2}), prefix):
             value = f"{each}{next(self._numbers)}"
-            part = self._pick({"image": 4, "mode": 3, "config": 2, "token": 3 * self._setup.secret})
+            parts = {"image": 4, "mode": 3, "config": 2, "token": 3 * self._setup.secret}
+            part = self._pick(parts | {"controller": 4 * self._setup.release})
             if part == "image":
                 images = list(release.images)
                 fault = self._pick({s.CRASHES: 2, s.MISSING: 1, s.CRASHES_LATE: 1})
@@ -105,6 +107,7 @@ class _Generator:
         daemonset, node = self._daemonset(), self._pick({"canary": 3, 0: 1, 1: 1, 2: 1})
         key = self._pick({"NOTE": 2, "MODE": 1, "TOKEN": self._setup.secret})
         which, how = self._pick({"old": 2, "new": 1, "one": 1}), self._pick({"crash": 1, "unready": 1})
+        on_controller = (s.SetImage(s.CONTROLLER), s.RestartContainer(s.CONTROLLER), s.Scale())
         return self._pick(
             {
                 s.EditTemplate(daemonset): 3,
@@ -119,5 +122,6 @@ class _Generator:
                 s.NodeLeaves(node): 1,
                 s.NodesReturn(): 1,
                 s.NodeJoins(): 1.5,
+                **dict.fromkeys(on_controller, 4 * self._setup.release),
             }
         )

@@ -13,7 +13,7 @@ from support.rollout.fleet import simulated_node
 
 from .cluster import data_of, node_of, sources_of
 from .observations import Container, is_bad_data
-from .steps import CRASHES, CRASHES_LATE, HISTORY_LABEL, MISSING
+from .steps import CONTROLLER, CRASHES, CRASHES_LATE, HISTORY_LABEL, MISSING
 
 _START_SECONDS = 0.15
 _LATE_CRASH_SECONDS = 0.7
@@ -126,8 +126,12 @@ class Kubelets:
     def _pods_on(self, node):
         return [pod for pod in self._pods.values() if pod.node == node]
 
+    def _is_alive(self, pod):
+        """None if its node has left."""
+        return pod.node == CONTROLLER or self.nodes.get(pod.node)
+
     def _is_tended(self, pod):
-        return self.nodes.get(pod.node) and "deletionTimestamp" not in pod.obj["metadata"]
+        return self._is_alive(pod) and "deletionTimestamp" not in pod.obj["metadata"]
 
     def _serve(self):
         try:
@@ -153,7 +157,7 @@ class Kubelets:
             self.on_event("pod")
 
     def _tend(self, pod):
-        alive = self.nodes.get(pod.node)
+        alive = self._is_alive(pod)
         if alive is None or (alive and "deletionTimestamp" in pod.obj["metadata"]):
             self._api.delete("Pod", pod.name, self._namespace, gracePeriodSeconds=0)
         elif alive and not pod.bound:
@@ -221,7 +225,7 @@ class Kubelets:
 
     def _report(self, pod):
         works = "running" in pod.state and not pod.fault
-        ready = works and self.nodes[pod.node]
+        ready = works and self._is_alive(pod)
         if ready != pod.readiness[0] or not pod.readiness[1]:
             pod.readiness = (ready, _timestamp())
         container = {

@@ -7,10 +7,15 @@ import bisect
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .steps import Run, is_bad
+from .steps import CONTROLLER, Run, is_bad
 
 POD, DAEMONSET, CONFIG, NODE, BYSTANDER = "Pod", "DaemonSet", "Config", "Node", "Deployment"
+OWN = "The release's"  # its Deployment
 STORED = "upkeep-"  # how the names of locks, journals and keys start
+
+
+def is_stored(name, purpose):
+    return name.startswith((f"{STORED}{purpose}-", f"{STORED}release-{purpose}-"))
 
 
 class Template(NamedTuple):
@@ -51,6 +56,7 @@ class DaemonSet(NamedTuple):
     strategy: str = "RollingUpdate"
     held: bool = False
     observed: bool = True
+    replicas: int | None = None  # for the release's Deployment, which is recorded as a DaemonSet is
 
 
 class Config(NamedTuple):
@@ -97,7 +103,7 @@ class State(dict):
         return pod.container is not None and pod.container.read == self.data(pod.template.configs)
 
     def is_current(self, pod):
-        template = self[DAEMONSET, pod.daemonset].template
+        template = self[OWN if pod.daemonset == CONTROLLER else DAEMONSET, pod.daemonset].template
         return pod.ready and pod.template == template and self.has_config(pod)
 
     def is_healthy(self, daemonset):

@@ -28,7 +28,14 @@ class Others:
                 self._annotate(name, "kubectl.kubernetes.io/restartedAt", now, "kubectl-rollout")
             case s.SetImage(name):
                 template = {"spec": {"containers": [{"name": "main", "image": value}]}}
-                self._patch("DaemonSet", name, {"spec": {"template": template}}, "kubectl-set")
+                kind = "Deployment" if name == s.CONTROLLER else "DaemonSet"
+                self._patch(kind, name, {"spec": {"template": template}}, "kubectl-set")
+            case s.Scale(replicas):
+                if self._api.get("Deployment", s.CONTROLLER, self._namespace):
+                    self._api.patch(
+                        "Deployment", f"{s.CONTROLLER}/scale", {"spec": {"replicas": replicas}}, self._namespace
+                    )
+                self._record.catch_up("Deployment")
             case s.RevertStrategy(name):
                 strategy = self._setup.strategies[self._setup.daemonsets.index(name)]
                 self._patch("DaemonSet", name, {"spec": {"updateStrategy": {"type": strategy}}}, "argocd-controller")
@@ -37,7 +44,7 @@ class Others:
             case s.EditConfig(key):
                 self._patch("ConfigMap", release.config, {"data": {key: value}}, "kubectl-edit")
             case s.NameConfig():
-                spec = agent(name=value, config=release.config)["spec"]
+                spec = agent(name=value, config=release.config)["spec"] | {"replicas": 0}
                 self._api.create(manifest("apps/v1", "Deployment", value, spec=spec), self._namespace)
                 self._record.catch_up("Deployment")
             case _:

@@ -16,14 +16,14 @@ from . import steps as s
 from .cluster import PATIENCE, Record
 from .judge import Judge
 from .kubelets import Kubelets
-from .observations import DAEMONSET, NODE, POD, STORED, Played, Request, Survey
+from .observations import DAEMONSET, NODE, OWN, POD, Played, Request, Survey, is_stored
 from .others import Others
 from .transcript import Outcome
 
 WAIT_TIMEOUT = 30  # longer than a lock or a dead canary is waited for
 _QUIET_SECONDS = 0.4
 _ATTEMPTS, _FAIR_CRASH_DELAY = 3, 1.0
-_WRITTEN_KINDS = ("DaemonSet", "ConfigMap", "Secret", "Pod")
+_WRITTEN_KINDS = ("DaemonSet", "ConfigMap", "Secret", "Pod", "Deployment")
 _numbers = itertools.count()
 
 
@@ -154,7 +154,7 @@ class Player:
             will_roll = daemonset.strategy == "RollingUpdate" and is_stale and is_whole
             if will_roll or not daemonset.observed or state.live_nodes - {pod.node for pod in pods}:
                 return False
-        return self.kubelets.is_idle
+        return self.kubelets.is_idle and all(each.observed for each in state.all(OWN).values())
 
 
 class _Supervisor:
@@ -180,6 +180,7 @@ class _Supervisor:
         player, played, step = self._player, self._played, self._played.step
         options = {name: getattr(step, name) for name in ("state", "batches", "max_unavailable", "soak", "rollback")}
         options |= {"definition": step.release.manifests(player.setup, player.namespace), "wait_timeout": WAIT_TIMEOUT}
+        options |= {"release": "suite"} if player.setup.release else {}
         played.began = time.monotonic()
         self._task = player.start_task("rollout", options | player.connection(self._proxy))
         self._started.set()
@@ -215,7 +216,7 @@ class _Supervisor:
         if call.method == "POST" and wrote:
             name = json.loads(call.body)["metadata"].get("name", "")
         self._played.requests.append(Request(call.sent, call.method, resource, name, wrote))
-        if wrote and not name.startswith(f"{STORED}lock-"):
+        if wrote and not is_stored(name, "lock"):
             self._count("write")
         return HANG_UP if self._is_cut_off and call.is_watch else None
 

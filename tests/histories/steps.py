@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, fields
 
-from support.rollout.objects import agent, settings, token
+from support.rollout.objects import agent, manifest, settings, token
 
 # An image or a config value that starts with one of these never gives a pod that lasts.
 CRASHES, MISSING = "crash", "missing"
 CRASHES_LATE = "crash-late"  # an image whose pods are ready for a moment first, so that only a soak stops it
 DAEMONSETS = ("first", "second")
 SECRET = "token"
+CONTROLLER = "controller"  # the Deployment of a release. Its pods run on a node that nothing befalls
 HISTORY_LABEL = "upkeep.test/history"
 
 step = dataclass(frozen=True, repr=False)
@@ -31,6 +32,7 @@ class Setup(Printed):
     nodes: int = 3
     strategies: tuple = ("RollingUpdate",)  # one for each DaemonSet
     secret: bool = False
+    release: bool = False  # the tasks have `release`, and a Deployment
 
     @property
     def daemonsets(self):
@@ -43,6 +45,7 @@ class Release(Printed):
     config: str = "settings"  # the ConfigMap's name
     mode: str = "m1"  # its value
     token: str = "t1"  # the Secret's value
+    controller: str = "v1"  # the Deployment's image
 
     def manifests(self, setup, namespace):
         objects = [settings(self.mode, self.config), *([token(self.token, SECRET)] if setup.secret else [])]
@@ -57,7 +60,17 @@ class Release(Printed):
                 nodeSelector={HISTORY_LABEL: namespace},
             )
             objects.append(daemonset)
-        return objects
+        return [*objects, *([self._deployment()] if setup.release else [])]
+
+    def _deployment(self):
+        on_node = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [CONTROLLER]}]}
+        affinity = {
+            "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [on_node]}}
+        }
+        fields = {"name": CONTROLLER, "config": self.config, "container": {"command": ["agent"]}, "affinity": affinity}
+        return manifest(
+            "apps/v1", "Deployment", CONTROLLER, spec={"replicas": 2, **agent(self.controller, **fields)["spec"]}
+        )
 
 
 @step
@@ -126,6 +139,13 @@ class SetImage(Printed):
     """Someone else releases a good image."""
 
     daemonset: str = "first"
+
+
+@step
+class Scale(Printed):
+    """Someone scales the release's Deployment."""
+
+    replicas: int = 3
 
 
 @step

@@ -30,6 +30,16 @@ HISTORIES = {
         s.Setup(strategies=("OnDelete",)),
         (s.Run(s.Release()), s.RolloutRestart(), s.Run(LATE, **CAREFUL)),
     ),
+    "a failure between the config and the pods that others had rolled onto an edit": s.History(
+        s.Setup(release=True),
+        (
+            s.Run(s.Release()),
+            s.EditConfig("MODE"),
+            s.RolloutRestart(),
+            s.Run(s.Release(controller="crash2"), rollback=False),
+            s.Run(s.Release()),
+        ),
+    ),
     "info after the strategy of a failed rollout was put back": s.History(
         s.Setup(),
         (

@@ -17,6 +17,9 @@ PACKAGES = {
     NEW: [f"kubernetes-server={NEW}", f"kubernetes-client={NEW}", ETCD],
     LEGACY: [f"kubernetes-server={LEGACY}", f"kubernetes-client={LEGACY}", ETCD],
     "oc": ["openshift-cli=4.20"],
+    "helm": ["kubernetes-helm=4.2.0"],
+    "helm3": ["kubernetes-helm=3.19.0"],
+    "kustomize": ["kustomize=5.8.1"],
     "python2.7": ["python=2.7"],
     "python3.12": ["python=3.12"],
 }

@@ -31,6 +31,10 @@ _BUILT_IN = {
     ("v1", "ServiceAccount"): Resource("serviceaccounts", True),
     ("apps/v1", "ControllerRevision"): Resource("controllerrevisions", True),
     ("apps/v1", "DaemonSet"): Resource("daemonsets", True),
+    ("apps/v1", "Deployment"): Resource("deployments", True),
+    ("apps/v1", "ReplicaSet"): Resource("replicasets", True),
+    ("apps/v1", "StatefulSet"): Resource("statefulsets", True),
+    ("batch/v1", "Job"): Resource("jobs", True),
 }
 
 
@@ -50,6 +54,16 @@ class Discovery:
         """Note a kind that the server is about to serve, because its CRD is in the same task."""
         if not self.find(api_version, kind):
             self._groups[api_version][kind] = resource
+
+    def served_version(self, api_version: str, kind: str) -> str | None:
+        """This version if the kind is still served under it, or else another of its group."""
+        if self.find(api_version, kind):
+            return api_version
+        groups = json.loads(self._transport.send("GET", "/apis", doing="list the API groups").data)["groups"]
+        versions = (
+            each for group in groups if group["name"] == api_version.rpartition("/")[0] for each in group["versions"]
+        )
+        return next((each["groupVersion"] for each in versions if self.find(each["groupVersion"], kind)), None)
 
     def path(self, api_version: str, kind: str, namespace: str | None = None, name: str | None = None) -> str:
         resource = self.find(api_version, kind)

@@ -6,7 +6,8 @@ import json
 import re
 
 from .field_sets import NOTHING, Path, applied_by_us, entries, find, is_ours, leaves, members, path_to
-from .objects import FIELD_MANAGER, LAST_APPLIED, Json, annotation, dig
+from .helm_fields import is_helms
+from .objects import FIELD_MANAGER, LAST_APPLIED, RELEASE, Json, annotation, dig
 
 # Managers whose fields all came from a manifest, so that a field which the manifest drops must go.
 _MANIFEST_MANAGERS = {
@@ -82,7 +83,7 @@ def last_applied(obj: Json) -> Json:
 def on_record(entry: Json, obj: Json) -> set[Path]:
     """The fields that are known to come from a manifest, by the manager's name or by kubectl's annotation."""
     paths = members(entry)
-    if _writes_only_manifests(entry):
+    if _writes_only_manifests(entry) or _is_given_back(entry, obj):
         return paths if name_of(entry) == FIELD_MANAGER else declared(entry, obj)
     if not is_ours(entry) and (name_of(entry) in _MIXED_MANAGERS or _LAST_APPLIED in paths):
         record = last_applied(obj)
@@ -92,7 +93,7 @@ def on_record(entry: Json, obj: Json) -> set[Path]:
 
 def is_predecessor(entry: Json, desired: Json, live: Json) -> bool:
     """Whether this is a deploy tool that wrote an earlier manifest of the object, and kept no record of it."""
-    if _LAST_APPLIED in members(entry):
+    if _LAST_APPLIED in members(entry) or _is_given_back(entry, live):
         return False
     return _is_helm(entry) or (bool(_CLIENTS.fullmatch(name_of(entry))) and wrote_manifest(entry, desired, live))
 
@@ -134,6 +135,11 @@ def helm_marks(entry: Json, obj: Json) -> set[Path]:
 
 def _writes_only_manifests(entry: Json) -> bool:
     return (entry.get("manager"), entry.get("operation")) in _MANIFEST_MANAGERS
+
+
+def _is_given_back(entry: Json, obj: Json) -> bool:
+    """A release leaves its fields under Helm's name, so that `helm upgrade` meets no conflict."""
+    return is_helms(entry) and annotation(obj, RELEASE) is not None
 
 
 def _is_helm(entry: Json) -> bool:

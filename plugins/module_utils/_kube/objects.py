@@ -11,6 +11,8 @@ Json = dict[str, Any]
 
 FIELD_MANAGER = "upkeep.cluster"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+RELEASE = "upkeep.cluster/release"
+HELM_NAME, HELM_NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 _SET_BY_SERVER = ("creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid")
 
 
@@ -91,6 +93,10 @@ class Difference(NamedTuple):
     path: tuple[str | int, ...]
     wanted: Any
     found: Any
+
+    @property
+    def field(self) -> str:
+        return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.path)[1:]
 
 
 def differences(wanted: Any, found: Any, path: tuple[str | int, ...] = ()) -> Iterator[Difference]:

@@ -81,7 +81,7 @@ def claimed_by_others(desired: Json, live: Json) -> dict[str, list[Path]]:
     claims = {}
     for entry in others:
         if not (_gives_way(entry, inherited) or managers.name_of(entry) in inherited.predecessors):
-            kept = _kept(entry, live, inherited)
+            kept = _kept(entry, live, inherited) - managers.helm_marks(entry, live)
             if not (entry.get("operation") == "Apply" and managers.wrote_manifest(entry, desired, live)):
                 kept &= fields.applied_by_us(live)
             kept = {path for path in kept if find(desired, path) is NOTHING and not is_default(path, desired, live)}

@@ -77,7 +77,7 @@ def _immutable(refusal: str, desired: Json, live: Json) -> str | None:
     if not frozen:
         return None
     changed = [
-        "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in each.path)[1:]
+        each.field
         for each in differences(desired, live)
         if not is_equivalent(each) and not _MUTABLE.get(desired["kind"], set()).intersection(each.path[1:2])
     ]

@@ -95,12 +95,13 @@ class Transport:
             time.sleep(pause)
             delay = min(delay * 2, 2.0)
 
-    def lines(self, response: Any) -> Iterator[bytes]:
+    def lines(self, response: Any, has_hung_up: Callable[[], bool]) -> Iterator[bytes]:
         """The lines of a streamed response. A broken connection ends them."""
         try:
             yield from (line for line in response if line.endswith(b"\n"))
         except (HTTPError, OSError):
-            self._last_outage = time.monotonic()
+            if not has_hung_up():
+                self._last_outage = time.monotonic()
         finally:
             response.close()
 

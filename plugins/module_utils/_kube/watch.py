@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import queue
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -60,7 +61,7 @@ class Watch:
 
     def __exit__(self, *exception: object) -> None:
         for feed in self._feeds.values():
-            feed.closed.set()
+            feed.close()
 
     @property
     def current(self) -> bool:
@@ -120,6 +121,14 @@ class _Feed:
         self._noting = threading.RLock()
         self.closed = threading.Event()
         self.is_open = False
+        self._socket: socket.socket | None = None
+
+    def close(self) -> None:
+        """Hangs up, or the thread would wait for the server to end the watch."""
+        with self._noting, suppress(OSError):
+            self.closed.set()
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
 
     def start(self, version: str) -> _Feed:
         threading.Thread(target=self._run, args=(version,), daemon=True).start()
@@ -132,7 +141,7 @@ class _Feed:
             if listed == self._known:
                 return self
             self._note_all(listed)
-            self.closed.set()
+            self.close()
         return _Feed(self._client, self._source, listed, self._queue).start(version)
 
     def _run(self, version: str | None) -> None:
@@ -169,9 +178,21 @@ class _Feed:
             if error.status == 410:
                 return None
             raise
+        # A copy, because the response may close its own at any moment.
+        with socket.fromfd(response.fileno(), socket.AF_INET, socket.SOCK_STREAM) as self._socket:
+            if self.closed.is_set():
+                self.close()
+            try:
+                return self._read(response, version)
+            finally:
+                with self._noting:
+                    self._socket = None
+
+    def _read(self, response: Any, version: str) -> str | None:
+        source = self._source
         self.is_open = True
         self._queue.put(Change("", None, False))  # wakes a reader that waits for `current`
-        for line in transport.lines(response):
+        for line in self._client.transport.lines(response, self.closed.is_set):
             try:
                 event = json.loads(line)
             except ValueError:  # a proxy cut the stream within a line

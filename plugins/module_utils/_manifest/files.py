@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .._errors import UpkeepError
+from . import kustomize
 from .limits import Budget
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
-def read_files(src: str, warnings: list[str]) -> Iterator[tuple[str, str]]:
+def read_files(src: str, warnings: list[str], environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Yield the path and the text of each manifest, in order of name."""
     if not src:
         raise UpkeepError("src is empty. Name a file or a folder.")
     budget = Budget()
     root = Path(src)
     try:
+        if folder := kustomize.folder_of(root):
+            yield str(folder), kustomize.build(folder, environment)
+            return
         for path in _manifests_in(root, warnings) if root.is_dir() else [root]:
             yield str(path), _read(path, budget)
     except OSError as error:
@@ -27,8 +31,10 @@ def read_files(src: str, warnings: list[str]) -> Iterator[tuple[str, str]]:
 
 def _manifests_in(folder: Path, warnings: list[str]) -> list[Path]:
     entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    if any(path.stem.lower() == "kustomization" for path in entries):
-        raise UpkeepError(f"{folder} is a Kustomize folder. Pass the output of `kubectl kustomize` instead.")
+    if misnamed := [path for path in entries if path.stem.lower() == "kustomization"]:
+        raise UpkeepError(f"Kustomize would not find {misnamed[0]}. Name it kustomization.yaml.")
+    if (folder / "Chart.yaml").exists():
+        raise UpkeepError(f"{folder} is a Helm chart. Give it as `chart_ref`, with a `release`.")
     if subfolders := [path.name for path in entries if path.is_dir()]:
         warnings.append(f"{folder}: subfolders are not read ({', '.join(subfolders)}).")
     manifests = [path for path in entries if path.suffix.lower() in _SUFFIXES and not path.is_dir()]
@@ -41,6 +47,10 @@ def _read(path: Path, budget: Budget) -> str:
     with path.open("rb") as file:
         data = file.read(budget.text + 1)
     budget.spend(str(path), text=len(data))
+    return decoded(data, str(path))
+
+
+def decoded(data: bytes, path: str) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -21,7 +22,12 @@ _MAX_WARNINGS = 20
 
 
 def load_manifests(
-    src: str | None, definition: object, parameters: Mapping[str, object] | None, *, identity_only: bool = False
+    src: str | None,
+    definition: object,
+    parameters: Mapping[str, object] | None,
+    *,
+    identity_only: bool = False,
+    environment: Mapping[str, str] = os.environ,
 ) -> tuple[list[Document], list[str]]:
     """Return the objects in the order written, and warnings for the user.
 
@@ -31,24 +37,38 @@ def load_manifests(
     budget = Budget()
     written: list[Document] = []
     if src is not None:
-        written += _objects(src, _file_values(src, warnings), budget)
+        written += _objects(src, _parsed(read_files(src, warnings, environment), warnings), budget)
     if definition is not None:
         written += _objects("definition", _definition_values(definition, warnings), budget)
     budget = Budget()  # what Templates become takes the place of what they were
     processed = process_templates(written, parameters or {}, budget, warnings)
     documents = [item for document in processed for item in _flatten(*document, budget)]
+    return _normalised(documents, warnings, identity_only)
+
+
+def load_rendered(name: str, texts: Iterable[tuple[str, str]]) -> tuple[list[Document], list[str]]:
+    """The same for a chart's files, each with its path. A Template among them is an object like any other."""
+    warnings: list[str] = []
+    return _normalised(_objects(name, _parsed(texts, warnings), Budget()), warnings, identity_only=False)
+
+
+def _normalised(
+    documents: list[Document], warnings: list[str], identity_only: bool
+) -> tuple[list[Document], list[str]]:
     for document in documents:
-        if is_left_out := hooks.is_never_applied(document.body):
-            metadata = document.body["metadata"]
+        is_left_out, metadata = hooks.is_never_applied(document.body), document.body.get("metadata", {})
+        if is_left_out:
             metadata.setdefault("name", metadata.get("generateName"))
+        elif hooks.is_run(document.body) and "generateName" in metadata:
+            metadata.setdefault("name", f"{metadata.pop('generateName')}hook")
         normalise(document, warnings, identity_only or is_left_out)
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [f"The manifests gave {len(warnings) - _MAX_WARNINGS} more warnings."]
     return documents, warnings
 
 
-def _file_values(src: str, warnings: list[str]) -> Iterator[tuple[str, object]]:
-    for path, text in read_files(src, warnings):
+def _parsed(texts: Iterable[tuple[str, str]], warnings: list[str]) -> Iterator[tuple[str, object]]:
+    for path, text in texts:
         yield from parse(text, path, warnings)
 
 

@@ -27,6 +27,7 @@ _RECORDED_ANNOTATIONS = (
     "deprecated.daemonset.template.generation",
     "deployment.kubernetes.io/revision",
 )
+_USERS_ANNOTATIONS = ("upkeep.cluster/replace", "upkeep.cluster/reload")
 _API_VERSION = re.compile(r"(?:[a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*")
 _KIND = re.compile(r"[A-Za-z][-A-Za-z0-9]*")
 _NAMESPACE = re.compile(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?")
@@ -63,7 +64,7 @@ def _normalise_content(body: dict[str, Any], where: str) -> None:
 def _check_identity(body: dict[str, Any], source: str) -> None:
     """Check the fields that become the object's address."""
     if body["kind"] == "Kustomization" and body["apiVersion"].startswith("kustomize.config.k8s.io/"):
-        raise UpkeepError(f"{source} is input for Kustomize. Pass the output of `kubectl kustomize` instead.")
+        raise UpkeepError(f"{source} is input for Kustomize. Give the folder that holds it as `src`.")
     if not _API_VERSION.fullmatch(body["apiVersion"]):
         raise UpkeepError(f"{source}: apiVersion must look like v1 or apps/v1.")
     if not _KIND.fullmatch(body["kind"]):
@@ -92,7 +93,7 @@ def _drop_recorded_annotations(metadata: dict[str, Any]) -> None:
     kept = {
         key: value
         for key, value in metadata.pop("annotations", {}).items()
-        if key == "upkeep.cluster/replace" or not (key in _RECORDED_ANNOTATIONS or key.startswith("upkeep.cluster/"))
+        if key in _USERS_ANNOTATIONS or not (key in _RECORDED_ANNOTATIONS or key.startswith("upkeep.cluster/"))
     }
     if kept:
         metadata["annotations"] = kept

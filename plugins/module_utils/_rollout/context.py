@@ -32,15 +32,19 @@ class Context:
     progress: Callable[[str], None]
     # Raises StoppedError once the run is abandoned or has lost a lock.
     guards: list[Callable[[], None]] = field(default_factory=list)
+    # Called often while a DaemonSet rolls. Raises if another workload of the release fails meanwhile.
+    meanwhile: Callable[[], None] = lambda: None
     changed: bool = False
     changes: list[tuple[Json | None, Json | None]] = field(default_factory=list)  # before and after, for the diff
     kept: list[Ref] = field(default_factory=list)
+    pruned: list[Ref] = field(default_factory=list)
+    revision: int | None = None
     outcomes: dict[Ref, Outcome] = field(default_factory=dict)
     watched: defaultdict[Ref, Watched] = field(default_factory=lambda: defaultdict(Watched))
 
     def __post_init__(self) -> None:
         self.applier = Applier(self.client, self.warn, read_only=self.check_mode)
-        self.reader = Reader(self.client, self.warn)
+        self.reader = Reader(self.client, self.warn, self.options.release)
         self._epoch = time.time() - time.monotonic()
         self.started = self.now()
 

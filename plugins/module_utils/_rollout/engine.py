@@ -16,7 +16,10 @@ from .output.task_output import TaskOutput
 from .planning.resolve import resolve
 from .states.absent import absent
 from .states.present import present
+from .states.release_absent import release_absent
+from .states.release_rolled_back import release_rolled_back
 from .states.rolled_back import rolled_back
+from .workloads.daemonset import spec as ds
 
 
 def roll_out(
@@ -63,11 +66,16 @@ def roll_out(
 
 
 def _run(context: Context, documents: Sequence[Document]) -> bool:
+    state, release = context.options.state, context.options.release
+    if release and state == "rolled_back":
+        return release_rolled_back(context, release)
     resolved = resolve(context, documents)
-    if context.options.state == "rolled_back":
+    if state == "rolled_back":
         return rolled_back(context, resolved)
-    if context.options.state != "absent":
+    if state != "absent":
         present(context, resolved)
+    elif release:
+        release_absent(context, release, resolved)
     elif resolved or not documents:
         absent(context, resolved)
     return False
@@ -76,10 +84,13 @@ def _run(context: Context, documents: Sequence[Document]) -> bool:
 def _result(context: Context, show_diff: bool, fields: Json) -> Json:
     result = {
         "changed": context.changed,
-        "daemonsets": [outcome.result() for outcome in context.outcomes.values()],
+        "daemonsets": [each.result() for ref, each in context.outcomes.items() if ref.kind == ds.KIND],
         "kept": [str(ref) for ref in context.kept],
         **fields,
     }
+    if context.options.release:
+        result["workloads"] = [outcome.as_workload() for outcome in context.outcomes.values()]
+        result.update(pruned=[str(ref) for ref in context.pruned], revision=context.revision)
     if show_diff:
         result["diff"] = diff.of_objects(context.changes) + diff.of_pods(context.outcomes.values())
     return result

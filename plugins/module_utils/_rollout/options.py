@@ -9,14 +9,25 @@ from typing import Any, NamedTuple
 
 from .._errors import UpkeepError
 from .._kube.objects import Json, Ref
+from .release import marks
 
 SELECTION_SPEC: Json = {
     "namespace": {"type": "str"},
     "name": {"type": "str"},
     "label_selectors": {"type": "list", "elements": "str"},
 }
+INFO_SPEC: Json = {**SELECTION_SPEC, "release": {"type": "str"}}
+CHART_SPEC: Json = {
+    "chart_ref": {"type": "str"},
+    "chart_version": {"type": "raw"},
+    "chart_repo_url": {"type": "str"},
+    "values": {"type": "dict"},
+    "values_files": {"type": "list", "elements": "path"},
+}
 ARGUMENT_SPEC: Json = {
-    **SELECTION_SPEC,
+    **INFO_SPEC,
+    **CHART_SPEC,
+    "revision": {"type": "int"},
     "definition": {"type": "raw"},
     "src": {"type": "path"},
     "parameters": {"type": "dict"},
@@ -113,11 +124,16 @@ class Options:
     prepull: bool
     adopt: bool
     rollback: bool
+    release: Ref | None = None
+    revision: int | None = None
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         """`params` have passed ARGUMENT_SPEC. Needs no cluster."""
         selection = Selection.parse(params)
+        release = parse_release(params)
+        _check_release(params)
+        _check_chart(params)
         _check_sources(params)
         _refuse_empty("nodes", params["nodes"])
         if params["nodes"] and params["strategy"] != "auto":
@@ -143,7 +159,43 @@ class Options:
             prepull=params["prepull"],
             adopt=params["on_selector_change"] == "adopt",
             rollback=params["rollback"],
+            release=release,
+            revision=params["revision"],
         )
+
+
+def parse_release(params: Mapping[str, Any]) -> Ref | None:
+    name = params["release"]
+    if name is None:
+        return None
+    if not re.fullmatch(r"(?=.{1,53}\Z)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*", name):
+        raise UpkeepError(f"`release` takes 1 to 53 lower-case letters, digits, inner dashes and dots, not {name!r}.")
+    if params["namespace"] is None:
+        raise UpkeepError("`release` needs `namespace`.")
+    if params["name"] or params["label_selectors"]:
+        raise UpkeepError("`release` cannot be combined with `name` or `label_selectors`.")
+    return marks.release_ref(params["namespace"], name)
+
+
+def _check_release(params: Mapping[str, Any]) -> None:
+    if params["revision"] is not None and not (params["release"] and params["state"] == "rolled_back"):
+        raise UpkeepError("`revision` needs `release` and `state: rolled_back`.")
+    if params["release"] and params["strategy"] == "recreate":
+        raise UpkeepError(
+            "`strategy: recreate` cannot be combined with `release`. Use `state: absent`, and install it."
+        )
+
+
+def _check_chart(params: Mapping[str, Any]) -> None:
+    for option in ("chart_ref", "chart_version", "chart_repo_url"):
+        _refuse_empty(option, params[option])
+    given = [option for option in CHART_SPEC if params[option] is not None]
+    if given and params["chart_ref"] is None:
+        raise UpkeepError(f"`{given[0]}` needs `chart_ref`.")
+    if given and params["release"] is None:
+        raise UpkeepError("`chart_ref` needs `release`, which is also the release's name in the chart.")
+    if not isinstance(params["chart_version"], str | int | None):
+        raise UpkeepError("Put `chart_version` in quotes: YAML reads 1.10 as the number 1.1.")
 
 
 def _pace(params: Mapping[str, Any]) -> Pace:
@@ -164,15 +216,15 @@ def _pace(params: Mapping[str, Any]) -> Pace:
 
 
 def _check_sources(params: Mapping[str, Any]) -> None:
-    given = [option for option in ("definition", "src", "name", "label_selectors") if params[option] is not None]
-    if len(given) != 1:
+    sources = ("definition", "src", *(("chart_ref",) if params["release"] else ("name", "label_selectors")))
+    given = [option for option in sources if params[option] is not None]
+    if len(given) > 1 or not (given or (params["release"] and params["state"] != "present")):
         found = f", not {' and '.join(f'`{option}`' for option in given)}" if given else ""
-        raise UpkeepError(f"Give one of `definition`, `src`, `name` and `label_selectors`{found}.")
-    if given[0] in SELECTION_SPEC:
-        if params["namespace"] is None:
-            raise UpkeepError(f"`{given[0]}` needs `namespace`.")
-        if params["parameters"]:
-            raise UpkeepError("`parameters` are for a Template in `definition` or `src`.")
+        raise UpkeepError(f"Give one of {', '.join(f'`{each}`' for each in sources[:-1])} and `{sources[-1]}`{found}.")
+    if given and params["namespace"] is None and given[0] in SELECTION_SPEC:
+        raise UpkeepError(f"`{given[0]}` needs `namespace`.")
+    if params["parameters"] and given not in (["definition"], ["src"]):
+        raise UpkeepError("`parameters` are for a Template in `definition` or `src`.")
 
 
 def _refuse_empty(option: str, value: str | list[Any] | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -14,12 +15,15 @@ from .._kube.watch import Source
 from .journal import names
 from .options import Selection
 from .output.redaction import Secrets
+from .workloads.consumed import ConsumedConfig
 from .workloads.daemonset import placement
 from .workloads.daemonset import spec as ds
 from .workloads.daemonset.container_output import ContainerOutput
 from .workloads.daemonset.snapshot import Snapshot
+from .workloads.kinds import is_replicated, replicated_kind
 from .workloads.pod import Event, Node, Pod
 from .workloads.references import is_secret
+from .workloads.replicated import snapshot as replicated
 
 Result = TypeVar("Result")
 
@@ -30,9 +34,13 @@ NO_NODES = (
 )
 
 
-def pods_of(daemonset: Json) -> Source:
-    selector = selector_text(daemonset["spec"]["selector"])
-    return Source("v1", "Pod", daemonset["metadata"]["namespace"], selector, keep=Pod.of)
+def pods_of(workload: Json) -> Source:
+    selector = selector_text(workload["spec"]["selector"])
+    return Source("v1", "Pod", workload["metadata"]["namespace"], selector, keep=Pod.of)
+
+
+def replica_sets_in(namespace: str | None) -> Source:
+    return Source("apps/v1", "ReplicaSet", namespace, keep=replicated.ReplicaSet.of)
 
 
 def warnings_in(namespace: str | None) -> Source:
@@ -40,8 +48,8 @@ def warnings_in(namespace: str | None) -> Source:
 
 
 class Reader:
-    def __init__(self, client: Client, warn: Callable[[str], None]) -> None:
-        self._client, self._warn = client, warn
+    def __init__(self, client: Client, warn: Callable[[str], None], release: Ref | None = None) -> None:
+        self._client, self._warn, self._release = client, warn, release
         self._project_labels: dict[str, dict[str, str]] = {}
         self.secrets = Secrets()
 
@@ -82,8 +90,12 @@ class Reader:
                 found[ref] = answer[0]
         return found
 
-    def key(self, daemonset: Ref) -> bytes | None:
-        secret = self.if_allowed(lambda: self._client.get(names.ref(names.KEY, daemonset)))
+    def key_owner(self, workload: Ref) -> Ref:
+        """A DaemonSet keeps its own key, so that it can join and leave a release."""
+        return self._release if self._release and is_replicated(workload) else workload
+
+    def key(self, workload: Ref) -> bytes | None:
+        secret = self.if_allowed(lambda: self._client.get(names.ref(names.KEY, self.key_owner(workload))))
         return base64.b64decode(dig(secret, "data", "key") or "") or None
 
     def revisions(self, daemonset: Json) -> Sequence[Json]:
@@ -97,6 +109,20 @@ class Reader:
         key = self.key(Ref.of(daemonset)) if any(map(is_secret, found)) else None
         snapshot = Snapshot(daemonset, revisions, self.list(pods_of(daemonset)), self.nodes, found, key)
         return ContainerOutput(self._client, self, Ref.of(daemonset)).snapshot(snapshot)
+
+    def replicated(self, ref: Ref, live: Json | None, inputs: Iterable[Ref] = ()) -> replicated.Snapshot:
+        kind, found = replicated_kind(ref), self.inputs(inputs)
+        key = self.key(ref) if any(map(is_secret, found)) else None
+        if live is None:
+            return replicated.Snapshot(kind, None, inputs=found, key=key)
+        pods = pods_of(live)
+        source = replica_sets_in(ref.namespace)._replace(label_selector=pods.label_selector)
+        replica_sets: Sequence[replicated.ReplicaSet] = self.list(source) if kind.has_replica_sets else ()
+        return replace(replicated.Snapshot.of(kind, live, self.list(pods), replica_sets), inputs=found, key=key)
+
+    def workload(self, ref: Ref, inputs: Iterable[Ref] = ()) -> ConsumedConfig:
+        live = self.get(ref)
+        return self.replicated(ref, live, inputs) if is_replicated(ref) else self.snapshot(live, inputs)
 
     def project_labels(self, namespace: str) -> dict[str, str]:
         """Only OpenShift acts on the annotation, which manifests also carry to other clusters."""

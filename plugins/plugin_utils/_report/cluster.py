@@ -13,6 +13,7 @@ from ...module_utils._kube.status import is_ready
 from ...module_utils._rollout.options import Selection
 from ...module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from .events import Snapshot
+from .releases import read_releases
 
 # A report is often written because the API is down, and should not keep the operator waiting for it.
 PATIENCE_SECONDS = 10.0
@@ -40,9 +41,10 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
         snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
         if namespace and not snapshot.images:
             _require_namespace(client, namespace)
-        return (
-            replace(snapshot, daemonsets=describe_daemonsets(client, Selection(namespace))) if with_pods else snapshot
-        )
+        if not with_pods:
+            return snapshot
+        snapshot = replace(snapshot, daemonsets=describe_daemonsets(client, Selection(namespace)))
+        return replace(snapshot, releases=read_releases(client, namespace))
     except UpkeepError as error:
         return replace(snapshot, error=error.message)
     except Exception as error:  # whatever answers in the API's place, the report must not end the run

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from .model import Plan
+from .model import Plan, Release
 
 DONE = "done"
 
@@ -46,6 +46,7 @@ class Snapshot:
     control_planes: dict[str, str] = field(default_factory=dict)
     server: str | None = None
     user: str | None = None
+    releases: list[Release] | None = field(default_factory=list)
 
 
 def is_unreported(events: list[Event]) -> bool:

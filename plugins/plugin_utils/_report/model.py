@@ -54,6 +54,29 @@ class DaemonSet(TypedDict):
     nodes: list[Cell]
 
 
+class Workload(TypedDict):
+    kind: str
+    namespace: str
+    name: str
+    state: str
+    reason: str
+
+
+class Drift(TypedDict):
+    object: str
+    reason: str
+
+
+class Release(TypedDict):
+    namespace: str
+    name: str
+    revision: int | None
+    unfinished: bool
+    workloads: list[Workload]
+    drift: list[Drift]
+    error: str | None
+
+
 class PodFailure(TypedDict):
     daemonset: str
     node: str
@@ -101,6 +124,7 @@ class Report(TypedDict):
     failures: list[Failure]
     plan: Plan | None  # this and `paused` are absent from older reports
     paused: str | None
+    releases: list[Release] | None  # None if they could not be listed; absent from older reports
 
 
 def identity(report: Report) -> str | None:

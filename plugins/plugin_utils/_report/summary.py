@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from .grid import key_of
-from .model import STATES, DaemonSet, Drain, Failure, Plan, Report, Versions
+from .model import STATES, DaemonSet, Drain, Failure, Plan, Release, Report, Versions
+from .releases import findings
 
 MAX_ARTIFACT_ENTRIES = 20
 MAX_LINE_CHARACTERS = 300
@@ -48,6 +49,10 @@ def worst_first(daemonsets: list[DaemonSet]) -> list[DaemonSet]:
         return [not counts[name] for name in ("failed", "stale", "skipped", "updated")]
 
     return sorted(daemonsets, key=rank)
+
+
+def troubled_releases(report: Report) -> list[Release]:
+    return [release for release in report.get("releases") or () if any(findings(release))]
 
 
 def version_groups(report: Report) -> list[VersionGroup]:
@@ -91,6 +96,7 @@ def artifacts(report: Report, files: dict[str, str]) -> dict[str, Any]:
         "pods": pod_counts(report["daemonsets"]),
         "stale_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "stale")],
         "failed_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "failed")],
+        "troubled_releases": [f"{one['namespace']}/{one['name']}" for one in troubled_releases(report)],
         "failure_count": len(report["failures"]),
         "failures": [
             {"host": one["host"], "phase": one["phase"], "cause": _inert(first_line(one["cause"]))}

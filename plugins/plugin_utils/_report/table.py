@@ -6,6 +6,7 @@ from collections import Counter
 
 from .grid import key_of
 from .model import STATES, Report, identity
+from .releases import findings
 from .summary import failure_groups, first_line, pod_counts, version_groups, worst_first
 from .wording import caveat, change, count, duration, first_few, headline
 
@@ -18,6 +19,7 @@ def render_table(report: Report, files: dict[str, str]) -> str:
     sections = [
         [title, *_aligned(_overview(report))],
         _daemonsets(report),
+        _releases(report),
         _failures(report),
         [f"Report: {files['html']}"] if files else [],
     ]
@@ -42,6 +44,8 @@ def _overview(report: Report) -> list[list[str]]:
         rows.append(["Left", f"{paused} Run the same command to go on."])
     if report["cluster_error"]:
         rows.append(["Not read", first_line(report["cluster_error"])])
+    elif report.get("releases", ()) is None:
+        rows.append(["Not read", "releases, as this user may not list Secrets"])
     return rows
 
 
@@ -54,6 +58,19 @@ def _daemonsets(report: Report) -> list[str]:
     if rest := daemonsets[MAX_DAEMONSETS:]:
         rows.append([f"{len(rest)} more", *map(str, pod_counts(rest).values())])
     return _aligned(rows)
+
+
+def _releases(report: Report) -> list[str]:
+    releases = sorted(report.get("releases") or (), key=lambda one: not any(findings(one)))
+    if not releases:
+        return []
+    rows = [["RELEASE", "REVISION", "CURRENT WORKLOADS", "DRIFTED OBJECTS"]]
+    for one in releases[:MAX_DAEMONSETS]:
+        current = f"{sum(each['state'] == 'current' for each in one['workloads'])}/{len(one['workloads'])}"
+        rows.append([f"{one['namespace']}/{one['name']}", str(one["revision"] or "-"), current, str(len(one["drift"]))])
+    texts = list(dict.fromkeys(first_line(text) for one in releases for _, text in findings(one)))
+    is_cut = len(releases) > MAX_DAEMONSETS or len(texts) > MAX_GROUPS
+    return [*_aligned(rows), *texts[:MAX_GROUPS], *(["The report has more."] if is_cut else [])]
 
 
 def _failures(report: Report) -> list[str]:

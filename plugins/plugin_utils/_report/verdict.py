@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ...module_utils._errors import UpkeepError
+from . import releases
 from .grid import key_of
 from .model import Report
 from .wording import first_few
@@ -33,6 +34,8 @@ def objection(report: Report, fail_on: Collection[str], *, needs_cluster: bool) 
                 nodes = first_few([cell["node"] for cell in cells])
                 why = f" ({cells[0]['reason']})" if cells[0]["reason"] else ""
                 findings.append(f"DaemonSet {key_of(daemonset)} is {state} on {nodes}{why}.")
+    for release in report.get("releases") or ():
+        findings += dict.fromkeys(text for state, text in releases.findings(release) if state in fail_on)
     if len(findings) > MAX_LINES:
         findings[MAX_LINES:] = [f"The report has {len(findings) - MAX_LINES} more."]
     return "\n".join(findings) or None

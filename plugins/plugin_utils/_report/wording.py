@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...module_utils import _text
 from .model import Report
-from .summary import pod_counts
+from .summary import pod_counts, troubled_releases
 
 
 def duration(seconds: float) -> str:
@@ -46,4 +46,5 @@ def caveat(report: Report) -> str:
         return ", but the cluster could not be checked"
     pods = pod_counts(report["daemonsets"])
     left = [count(pods[state], f"{state} pod") for state in ("failed", "stale") if pods[state]]
+    left += [count(len(troubled), "troubled release")] if (troubled := troubled_releases(report)) else []
     return f", with {' and '.join(left)}" if left else ""

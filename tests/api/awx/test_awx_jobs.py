@@ -13,6 +13,8 @@ from bench.objects import image_of
 
 from support import environments, paths
 from support.kubectl import wait_until
+from support.rollout.objects import settings
+from support.rollout.releases import deployment, path_with, small_chart
 
 OLD, NEW, BAD = "busybox:1.37", "busybox:1.38", "busybox:crashes"
 NODES = {"node-00000", "node-00001", "node-00002"}
@@ -123,3 +125,21 @@ def test_an_audit_of_a_mistyped_namespace_fails(launch):
     job = launch("audit", {"report_namespace": "loging"})
     assert job.status == "failed"
     assert "report_namespace is 'loging', and there is no such namespace" in job.report["failures"][0]["cause"]
+
+
+@pytest.mark.parametrize("core", ["oldest", None])
+def test_a_chart_is_rolled_out_audited_and_rolled_back(fleet, project, launch, monkeypatch, core):
+    monkeypatch.setenv("PATH", path_with("helm"))
+    launch = functools.partial(launch, bin_dir=core and environments.bin_dir(core))
+    answers = ANSWERS | {"rollout_manifest": "small", "rollout_release": "small"}
+    for image in (OLD, NEW):
+        small_chart(project / "manifests" / "small", yaml.safe_dump_all([settings(), deployment(image)]))
+        assert launch("rollout", answers).succeeded().report["troubled_releases"] == []
+    launch("rollback", answers | {"rollout_name": "unused"}).succeeded()
+    live = fleet.plane.kubectl.get("deployment", "controller", "-n", NAMESPACE)
+    assert image_of(live["spec"]["template"]) == OLD
+
+    fleet.plane.kubectl("delete", "deployment", "controller", "-n", NAMESPACE)
+    audit = launch("audit", {"report_fail_on": "failed"})
+    assert (audit.report["outcome"], audit.report["troubled_releases"]) == ("failed", [f"{NAMESPACE}/small"])
+    assert f"Deployment {NAMESPACE}/controller of Release {NAMESPACE}/small is missing" in audit.output

@@ -44,3 +44,4 @@ def test_a_project_sync_installs_what_every_job_needs(tmp_path):
 def test_ansible_builder_accepts_the_execution_environment(tmp_path):
     call("ansible-builder", "create", "--context", tmp_path, cwd=EXAMPLE)
     assert (tmp_path / "_build" / "requirements.txt").read_text() == (paths.ROOT / "requirements.txt").read_text()
+    assert "/usr/local/bin --strip-components=1 linux-$TARGETARCH/helm" in next(tmp_path.glob("*file")).read_text()

@@ -1,6 +1,6 @@
 """Checks promises 1 to 6 against what happened in the cluster. Pure, and shares no code with the collection."""
 
-from . import restraint, spreading, verdicts
+from . import releases, restraint, spreading, verdicts
 from .evidence import Evidence, Past, Violation
 
 _CHECKS = (
@@ -9,6 +9,8 @@ _CHECKS = (
     (1, verdicts.rolled_back),
     (1, verdicts.rows),
     (1, verdicts.hold),
+    (1, releases.deployment),
+    (1, releases.pruning),
     (2, restraint.needless_changes),
     (3, spreading.victims),
     (3, spreading.bad_targets),
@@ -16,6 +18,7 @@ _CHECKS = (
     (3, spreading.canary),
     (3, spreading.soak),
     (4, restraint.other_peoples_changes),
+    (4, releases.replicas),
     (5, restraint.journal_and_lock),
     (6, restraint.deleted_config),
 )

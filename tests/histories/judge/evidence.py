@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..observations import CONFIG, DAEMONSET, POD, STORED, Change, Pod, content
-from ..steps import SECRET, is_bad
+from ..observations import CONFIG, DAEMONSET, OWN, POD, STORED, Change, Pod, content
+from ..steps import CONTROLLER, SECRET, is_bad
 
 # A run cannot tell a short pause from a slow answer, so this much of each may count as watched.
 UNNOTICED_SECONDS = 2.0
@@ -46,9 +46,11 @@ class Past:
         # The versions that a rollback may go back to. After a kill, it is not known which the journal holds.
         self.origins = []
         self.is_unfinished = False
+        self.releases = set()  # those that tasks have asked for
         self.can_undo = False  # whether there is certainly a rollout to undo
 
     def begin(self, run):
+        self.releases |= {run.step.release} if run.step.state != "rolled_back" else set()
         if run.step.state != "rolled_back" and any(each.wrote for each in run.played.requests):
             is_new = run.writes and not self.is_unfinished
             self.origins = [*([] if is_new else self.origins), run.played.first]
@@ -63,7 +65,7 @@ class Past:
         if played.ending == "killed" or run.is_rolled_back or played.acts or run.step.state == "rolled_back":
             self.can_undo = False
         elif run.writes:
-            self.can_undo = len(self.origins) == 1
+            self.can_undo = len(self.origins) == 1 and (self.is_unfinished or not run.setup.release)
 
     def shows_config(self, pod, timeline, version):
         """Whether the order of writes shows that the pod has the present config: the config, then its template."""
@@ -89,6 +91,8 @@ class Evidence:
         self.start, self.end = timeline.at(played.first), timeline.at(played.last)
         self.is_rolled_back = bool(self.result.get("rolled_back"))
         self.is_ok = played.ending == "ok" and self.step.state != "rolled_back"
+        # With no rollout to undo, a release goes back by rolling out an old revision.
+        self.may_return_to_revision = setup.release and self.step.state == "rolled_back"
         self.limit = self.step.max_unavailable or 1
 
     @cached_property
@@ -99,6 +103,8 @@ class Evidence:
         values |= {(CONFIG, SECRET): {"TOKEN": release.token}} if self.setup.secret else {}
         for name, image in zip(self.setup.daemonsets, release.images, strict=True):
             values[DAEMONSET, name] = {"image": image, "config": release.config}
+        if self.setup.release:
+            values[OWN, CONTROLLER] = {"image": release.controller, "config": release.config}
         return values
 
     @property
@@ -111,7 +117,7 @@ class Evidence:
     def _edits(self, after, last):
         return [
             change
-            for change in self.timeline.between(after, last, DAEMONSET, CONFIG)
+            for change in self.timeline.between(after, last, DAEMONSET, CONFIG, OWN)
             if not change.name.startswith(STORED) and content(change.value) != content(self.timeline.before(change))
         ]
 
@@ -122,7 +128,7 @@ class Evidence:
         return [change for change in edits if change.version not in self.timeline.outside]
 
     def touched_by_others(self, after):
-        changes = self.timeline.between(after, self.played.settled, DAEMONSET, CONFIG)
+        changes = self.timeline.between(after, self.played.settled, DAEMONSET, CONFIG, OWN)
         return {(change.kind, change.name) for change in changes if change.version in self.timeline.outside}
 
     @cached_property
@@ -133,7 +139,7 @@ class Evidence:
         moves = [(each.version, (each.kind, each.name), each.value) for each in self.writes]
         moves += [(each.version, (each.pod.daemonset, each.pod.node), each.pod) for each in self.deletions()]
         seen = set()
-        for version, key, value in sorted(moves):
+        for version, key, value in sorted(move for move in moves if move[2] or not self.is_ok):  # not pruning
             if key in seen or not (isinstance(value, Pod) or self.is_wanted(key, value)):
                 return version - 0.5
             seen.add(key)

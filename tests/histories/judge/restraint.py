@@ -1,6 +1,6 @@
 """Promises 2, 4, 5 and 6: what a run must leave alone, and what it must store first."""
 
-from ..observations import BYSTANDER, CONFIG, DAEMONSET, POD, STORED, content
+from ..observations import BYSTANDER, CONFIG, DAEMONSET, OWN, POD, STORED, content, is_stored
 from .evidence import values_of
 
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
@@ -35,7 +35,7 @@ def _needs_nothing(run, name):
 
 def other_peoples_changes(run):
     """A task may overwrite a field with its own value. Nothing else may replace what someone else set last."""
-    for change in run.writes:
+    for change in (each for each in run.writes if not _is_pruning(run, each)):
         key, before = (change.kind, change.name), run.timeline.before(change)
         after = values_of(change.value) if change.value else {}
         asked = run.wanted.get(key, {}) if run.step.state != "rolled_back" else {}
@@ -44,6 +44,12 @@ def other_peoples_changes(run):
             is_undone = after.get(field) != value and not is_applied and not _is_idle_restart(run, change, field, value)
             if is_undone and _was_set_by_others(run.timeline, change, field):
                 yield f"it undid someone else's {field}={value} of {' '.join(key)}"
+
+
+def _is_pruning(run, change):
+    """What a release has dropped goes, whoever has edited it."""
+    is_success = run.played.ending != "failed" and (change.kind, change.name) not in run.wanted
+    return run.setup.release and change.value is None and (is_success or run.may_return_to_revision)
 
 
 def _is_idle_restart(run, change, field, value):
@@ -63,17 +69,17 @@ def _was_set_by_others(timeline, change, field):
 
 def journal_and_lock(run):
     def has(state, purpose):
-        return any(name.startswith(f"{STORED}{purpose}-") for name in state.all(CONFIG))
+        return any(is_stored(name, purpose) for name in state.all(CONFIG))
 
     if any(not has(run.timeline.at(each.version), "lock") for each in [*run.writes, *run.deletions()]):
         yield "it changed the cluster without a lock"
-    took_lock = any(each.wrote and each.name.startswith(f"{STORED}lock-") for each in run.played.requests)
+    took_lock = any(each.wrote and is_stored(each.name, "lock") for each in run.played.requests)
     if took_lock and run.played.ending in ("ok", "failed") and not run.played.pauses and has(run.end, "lock"):
         yield "it ended, and left its lock"
     if run.writes and not run.past.is_unfinished and run.step.state != "rolled_back":
         names = [each.name for each in run.played.requests if each.wrote]
         earlier = names[: names.index(run.writes[0].name)] if run.writes[0].name in names else names
-        if not any(name.startswith(f"{STORED}journal-") for name in earlier):
+        if not any(is_stored(name, "journal") for name in earlier) and not _is_pruning(run, run.writes[0]):
             yield f"it changed {run.writes[0].name} before it had written a journal"
 
 
@@ -105,7 +111,7 @@ def deleted_config(run):
 def _users(state, config):
     named = {
         f"{kind} {name}": each.template.configs
-        for kind in (POD, DAEMONSET)
+        for kind in (POD, DAEMONSET, OWN)
         for name, each in state.all(kind).items()
         if not (kind == POD and each.terminating)  # its containers never start again
     }

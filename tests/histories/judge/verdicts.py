@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from ..observations import CONFIG, DAEMONSET, NODE, POD, DaemonSet, content
+from . import releases
 
 
 def ending(run):
@@ -70,6 +71,8 @@ def rolled_back(run):
         return
     if not run.past.origins:
         yield "it says rolled back, and there was no rollout"
+        return
+    if run.may_return_to_revision and run.could_read(partial(releases.is_on_a_revision, run)):
         return
     origins = [run.timeline.at(version) for version in run.past.origins]
     touched = run.touched_by_others(run.past.origins[0])

@@ -10,6 +10,8 @@ import yaml
 from support import environments, installs, tools
 from support.examples import examples_of
 from support.playbook import run_playbook, run_tasks
+from support.rollout.objects import settings
+from support.rollout.releases import path_with, small_chart, with_mode
 
 ROLLOUT = "upkeep.cluster.k8s_daemonset_rollout"
 NODES = ["upkeep-worker", "upkeep-worker2"]
@@ -111,12 +113,15 @@ def test_the_modules_examples_run(kind, old_agent, tmp_path):
     survey = yaml.safe_load(examples_of("k8s_daemonset_info"))
     rollouts = yaml.safe_load(examples_of("k8s_daemonset_rollout").replace("soak: 60", "soak: 1"))
     playbook = tmp_path / "examples.yml"
-    playbook.write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": survey + rollouts}]))
+    small_chart(tmp_path / "charts" / "collector", with_mode(".Values.controller"))
+    install = {"name": "Install", ROLLOUT: {"namespace": "logging", "release": "collector", "definition": settings()}}
+    tasks = [install, *survey, *rollouts]
+    playbook.write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
 
-    run = run_playbook(playbook).succeeded()
+    run = run_playbook(playbook, env={"PATH": path_with("helm")}).succeeded()
 
-    assert "fluent-bit" in [each["name"] for each in run.results[0]["daemonsets"]]
-    assert run.changed == [task["name"] for task in rollouts]
+    assert "fluent-bit" in [each["name"] for each in run.results[1]["daemonsets"]]
+    assert run.changed == [task["name"] for task in (install, *rollouts)]
     assert kind.get("daemonsets,pods", "--namespace=logging")["items"] == []
 
 

@@ -15,7 +15,8 @@ from urllib.parse import urlencode, urlsplit
 import yaml
 
 _GROUPS = {
-    "apps/v1": ("DaemonSet", "ControllerRevision", "Deployment", "StatefulSet"),
+    "apps/v1": ("DaemonSet", "ControllerRevision", "Deployment", "ReplicaSet", "StatefulSet"),
+    "autoscaling/v1": ("HorizontalPodAutoscaler",),
     "policy/v1": ("PodDisruptionBudget",),
     "batch/v1": ("Job", "CronJob"),
     "coordination.k8s.io/v1": ("Lease",),

@@ -14,6 +14,7 @@ from .pods import History, Pod, belongs_to
 
 ROLLOUT, INFO = "upkeep.cluster.k8s_daemonset_rollout", "upkeep.cluster.k8s_daemonset_info"
 PATIENCE = 240
+_WORKLOADS = ("DaemonSet", "Deployment", "StatefulSet", "Job")
 
 
 def kubeconfig_for(url, cluster=(), **user):
@@ -196,7 +197,7 @@ class Case(contextlib.ExitStack):
 
     def _contents(self):
         contents = {}
-        for kind in ("DaemonSet", "Pod", "ConfigMap", "Secret", "Service", "ServiceAccount", "Role"):
+        for kind in (*_WORKLOADS, "Pod", "ConfigMap", "Secret", "Service", "ServiceAccount", "Role"):
             for body in self.list(kind):
                 metadata = body["metadata"]
                 if metadata["name"] not in ("default", "kube-root-ca.crt"):  # the cluster adds these in its own time

@@ -36,13 +36,15 @@ class Direct:
     def fail(self, *objects, **options):
         return self.run(*objects, **options)["msg"]
 
-    def run(self, *objects, check_mode=False, **options):
-        given = self.case.options(list(objects), **options)
+    def run(self, *objects, check_mode=False, diff=False, **options):
+        given = self.case.options(list(objects) or None, **options)
         given["kubeconfig"] = json.loads(json.dumps(given["kubeconfig"], default=str))
         params = ArgumentSpecValidator(ARGUMENT_SPEC | AUTH_ARGUMENT_SPEC).validate(given).validated_parameters
-        documents, warnings = load_manifests(None, list(objects), None, identity_only=params["state"] == "absent")
+        documents, warnings = load_manifests(
+            None, list(objects) or None, None, identity_only=params["state"] == "absent"
+        )
         try:
-            result = roll_out(params, documents, {}, check_mode=check_mode, show_diff=False, warn=warnings.append)
+            result = roll_out(params, documents, {}, check_mode=check_mode, show_diff=diff, warn=warnings.append)
         except UpkeepError as error:
             result = {**error.fields, "msg": error.message}
         result["warnings"] = "\n".join(warnings)

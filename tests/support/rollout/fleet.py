@@ -8,7 +8,7 @@ from http.client import HTTPException
 from ..control_plane import ControlPlane
 from ..kubectl import wait_until
 from .api import Api, Refused
-from .objects import MISSING_IMAGE, agent, manifest
+from .objects import MISSING_IMAGE, OBEYS_MODE, agent, manifest
 
 ZONE = "topology.kubernetes.io/zone"
 # The zones interleave, so that going by name would not finish one first.
@@ -70,7 +70,30 @@ def _tend(api, pod):
     if "deletionTimestamp" in pod["metadata"]:
         api.delete("Pod", name, namespace, gracePeriodSeconds=0)
     elif "containerStatuses" not in pod["status"]:
-        api.patch("Pod", f"{name}/status", {"status": _started(pod)}, namespace)
+        api.patch("Pod", f"{name}/status", {"status": _started(pod) | _acted(api, pod)}, namespace)
+
+
+def _acted(api, pod):
+    """For the workloads of a release: the status tells the pod's mode, and some modes make it misbehave."""
+    container, namespace = pod["spec"]["containers"][0], pod["metadata"]["namespace"]
+    if OBEYS_MODE not in pod["metadata"].get("annotations", {}) or container["image"] == MISSING_IMAGE:
+        return {}
+    names = [each["configMapRef"]["name"] for each in container.get("envFrom", ()) if "configMapRef" in each]
+    modes = [api.get("ConfigMap", name, namespace)["data"]["MODE"] for name in names]
+    mode = [None, *modes, *(each["value"] for each in container.get("env", ()) if each["name"] == "MODE")][-1]
+    runs_to_end = pod["spec"]["restartPolicy"] != "Always" and mode != "endless"
+    if not (runs_to_end or mode in ("crash", "unready")):
+        return {"message": mode}
+    ended = {"terminated": {"exitCode": 3 if mode == "crash" else 0}}
+    crashing = {"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": ended, "restartCount": 1}
+    state = {"state": ended} if runs_to_end else crashing if mode == "crash" else {"state": {"running": {}}}
+    status = {"name": container["name"], "image": container["image"], "imageID": "", "ready": False, "restartCount": 0}
+    return {
+        "message": mode,
+        "phase": "Running" if not runs_to_end else "Failed" if mode == "crash" else "Succeeded",
+        "conditions": [{"type": "Ready", "status": "False"}],
+        "containerStatuses": [status | state],
+    }
 
 
 def _started(pod):

@@ -7,18 +7,20 @@ their abandoned locks.
 """
 
 import contextlib
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from ..api_proxy import HANG_UP
 from ..kubectl import wait_until
 from .case import ROLLOUT, Case, assert_no_secret_in
-from .objects import LOCK
 
 
 def is_step(call):
     """A write, other than a renewal of the lock: how many of those there are depends on the clock."""
-    return call.is_write and not (call.method in ("PUT", "PATCH") and LOCK.encode() in call.body)
+    return call.is_write and not (
+        call.method in ("PUT", "PATCH") and re.search(rb"upkeep.cluster/(release-)?lock", call.body)
+    )
 
 
 class _Freezer:
@@ -55,7 +57,12 @@ class KillAtEveryWrite(contextlib.ExitStack):
     def __init__(self, api, new_player, prepare, first=None, **options):
         super().__init__()
         self._api, self._new_player, self._prepare = api, new_player, prepare
-        self._options, self._first = {"soak": 0, **options}, first and {"soak": 0, "definition": first}
+        self._options = {"soak": 0, **options}
+        self._first = first and {
+            "soak": 0,
+            "definition": first,
+            **{key: options[key] for key in options.keys() & {"release"}},
+        }
 
     def __enter__(self):
         with contextlib.ExitStack() as on_failure:

@@ -9,6 +9,7 @@ PLANTED = "planted-value"
 DRAINED = {"upkeep.cluster/replace": "drained"}
 CONTROL_PLANE, FIRST, SECOND = NODES = ("upkeep-control-plane", "upkeep-worker", "upkeep-worker2")  # of kind
 WORKERS = (FIRST, SECOND)
+OBEYS_MODE = "upkeep.test/obeys-mode"  # a pod annotation, for the simulated kubelets
 LOCK, JOURNAL = "upkeep.cluster/lock", "upkeep.cluster/journal"
 
 _AGENT = """

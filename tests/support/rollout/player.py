@@ -17,7 +17,7 @@ from ..playbook import ansible_environment
 STEPS = 400
 DEADLINE = 300
 # These reach the task through a variable, as they should in a playbook: Ansible quotes a failed task's source.
-_CONFIDENTIAL = ("definition", "parameters", "kubeconfig", "api_key", "password", "proxy_headers")
+_CONFIDENTIAL = ("definition", "parameters", "values", "kubeconfig", "api_key", "password", "proxy_headers")
 _SETTINGS = """
 [defaults]
 callback_plugins = {callbacks}
@@ -75,7 +75,7 @@ class Player:
         values = self.folder / f"values-{self.steps}.json"
         values.write_text(json.dumps(options, default=str))
         hidden = {
-            name: f"{{{{ (lookup('file', '{values}') | from_json).{name} }}}}"
+            name: f"{{{{ (lookup('file', '{values}') | from_json)['{name}'] }}}}"
             for name in _CONFIDENTIAL
             if name in options
         }

@@ -133,7 +133,8 @@ def test_a_folder_is_read_in_order_of_name(tmp_path):
         ("a.yaml", b"$ANSIBLE_VAULT;1.1;AES256\n6162", "a.yaml is encrypted"),
         ("a.json", b'{"kind": "Secret",\n "a": 1 "b": 2}', "a.json, line 2"),
         ("a.json", b'{"a": "\\ud83d"}', "not valid Unicode"),
-        ("kustomization.yaml", b"resources: []", "kubectl kustomize"),
+        ("Kustomization.YAML", b"resources: []", "Name it kustomization.yaml"),
+        ("Chart.yaml", b"name: agent", "Give it as `chart_ref`"),
     ],
 )
 def test_unusable_files_are_refused(tmp_path, name, content, message):

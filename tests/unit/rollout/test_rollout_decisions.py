@@ -12,6 +12,7 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal im
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal.entry import Entry
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ARGUMENT_SPEC, Amount, Options
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.redaction import Secrets
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads import pod_template
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import spec as ds
 
 AGENT = ds.ref("ns", "agent")
@@ -65,13 +66,15 @@ def test_a_hold_remembers_the_strategy():
 
 @pytest.mark.parametrize("path", ['containers[?(@.name=="c")].image', "containers[0].image"])
 def test_an_image_that_a_trigger_sets_is_kept(path):
-    triggers = {ds.IMAGE_TRIGGERS: json.dumps([{"fieldPath": f"spec.template.spec.{path}"}])}
-    assert ds.images(ds.completed(agent(" ", annotations=triggers), agent("live:1"))) == {"c": "live:1"}
+    triggers = {"image.openshift.io/triggers": json.dumps([{"fieldPath": f"spec.template.spec.{path}"}])}
+    assert pod_template.images(
+        pod_template.with_triggered_images(agent(" ", annotations=triggers), agent("live:1"))
+    ) == {"c": "live:1"}
 
 
 def test_only_our_own_writes_are_undone():
     entry = Entry.starting_from(AGENT, agent(labels={"version": "1"}))
-    written = ds.held(ds.marked(agent("a:2", labels={"version": "2", "new": "x"}), "{}", "now"))
+    written = ds.held(pod_template.marked(agent("a:2", labels={"version": "2", "new": "x"}), "{}", "now"))
     entry.note(written)
     relabelled = merge_patch(written, {"metadata": {"labels": {"team": "theirs"}}})
     assert entry.is_ours(relabelled)

@@ -8,9 +8,15 @@ spec:
     type: text
     required: true
     default: node-agent
+  - variable: rollout_release
+    question_name: Release
+    question_description: If it is given, this release is rolled back in place of the DaemonSet.
+    type: text
+    required: false
+    default: ""
   - variable: rollout_namespace
     question_name: Namespace
-    question_description: The DaemonSet's namespace.
+    question_description: Its namespace.
     type: text
     required: true
     default: default

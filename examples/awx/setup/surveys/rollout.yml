@@ -4,7 +4,7 @@ description: ""
 spec:
   - variable: rollout_manifest
     question_name: Manifest
-    question_description: A file or a folder in the project's manifests folder.
+    question_description: A file, a folder or a chart's folder in the project's manifests folder.
     type: text
     required: true
     default: node-agent.yaml
@@ -14,6 +14,12 @@ spec:
     type: text
     required: true
     default: default
+  - variable: rollout_release
+    question_name: Release
+    question_description: A name for its objects as a whole. A chart needs one.
+    type: text
+    required: false
+    default: ""
   - variable: rollout_batches
     question_name: Batches
     question_description: Numbers of nodes or percentages, separated by commas. The last one repeats.

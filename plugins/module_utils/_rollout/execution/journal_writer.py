@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import base64
 from contextlib import suppress
 
 from ..._kube.objects import Json, Ref
 from ..context import Context
-from ..journal import names, origin, store
+from ..journal import names, origin, parts, store
 from ..journal.entry import Entry
 from ..journal.quota import QuotaError, explaining_quotas
 from ..journal.state import Journal, State
-from ..planning import refusals
-from ..planning.plan import DaemonSetPlan, Plan
+from ..planning.plan import Plan
+from ..planning.workload_plan import DaemonSetPlan
 from ..verdict.judge import Verdict
 from ..workloads.references import is_config
 
@@ -25,6 +24,11 @@ class JournalWriter:
         self.entries: dict[Ref, Entry] = {}
         self.journals: dict[Ref, Journal] = {}
         self._shared_with_others: set[Ref] = set()
+        self.started = plan.timestamp
+
+    @property
+    def is_install(self) -> bool:
+        return not any(journal.entry.before for journal in self.journals.values())
 
     def open(self) -> None:
         """Before the first change. What a killed or failed run began stays part of this rollout."""
@@ -43,13 +47,11 @@ class JournalWriter:
         }
         for each in changing:
             after = plan.after(each)
-            self.entries.setdefault(each.ref, Entry.starting_from(each.ref, origin.last_good(each.snapshot)))
-            self._expect(
-                each.live, each.desired, after, removed=plan.recreates or refusals.selector_changed(after, each.live)
-            )
+            self.entries.setdefault(each.ref, each.starting_entry())
+            self._expect(each.live, each.desired, after, removed=plan.recreates or each.is_removed_first(after))
             peers = [str(other.ref) for other in plan.daemonsets if other is not each]
             entries = {ref: self.entries[ref] for ref in (*plan.config_for(each, list(self.entries)), each.ref)}
-            pods = continued[each.ref].pods if each.ref in continued else origin.working_pods(each.snapshot)
+            pods = continued[each.ref].pods if each.ref in continued else each.working_pods()
             self.journals[each.ref] = Journal(each.ref, State.PENDING, plan.timestamp, peers, entries, pods, left_alone)
         self._store(first=[ref for ref in self.journals if not last[ref]])
 
@@ -60,6 +62,9 @@ class JournalWriter:
             for each in self.journals.values():
                 if ref in each.entries:
                     store.update(self._context.client, each)
+
+    def note_step(self, written: Json) -> None:
+        """A DaemonSet's journal holds only config, which the server stores as it is."""
 
     def finish(self, verdict: Verdict) -> None:
         for ref, entry in self.entries.items():
@@ -102,12 +107,14 @@ class JournalWriter:
 
     def _store(self, first: list[Ref]) -> None:
         """What a quota may refuse comes first, so that a refusal costs no DaemonSet its last journal."""
-        client, made = self._context.client, list[Ref]()
+        client, made, owner_of = self._context.client, list[Ref](), self._context.reader.key_owner
+        keys = {owner_of(each.ref): each.recorded.key for each in self._plan.workloads if each.key_is_new}
         try:
-            for each in (each for each in self._plan.daemonsets if each.key_is_new):
-                key = base64.b64encode(each.recorded.key or b"").decode()
-                with explaining_quotas(each.ref):
-                    made.append(Ref.of(client.put(names.new(names.KEY, each.ref, data={"key": key}))))
+            for owner, key in keys.items():
+                with explaining_quotas(owner):
+                    made.append(
+                        Ref.of(client.put(names.new(names.KEY, owner, data={"key": parts.encoded(key or b"")})))
+                    )
             for ref in sorted(self.journals, key=lambda ref: ref not in first):
                 with explaining_quotas(ref):
                     store.write(client, self.journals[ref])

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..._errors import UpkeepError
-from ..._kube.objects import dig
+from ..._kube.objects import Ref
 from ..._text import first_few
 from ..context import Context
 from ..last_read import conclude
-from ..options import ALL, Amount, Pace
 from ..output import messages
+from ..output.result import Outcome
 from ..planning import apply_order
-from ..planning.plan import DaemonSetPlan, Plan
+from ..planning.plan import Plan
 from ..verdict.goal import TaskGoal
 from ..verdict.judge import Verdict
-from ..workloads.daemonset.driver import RolloutError
-from ..workloads.daemonset.rollout import Rollout
+from ..workloads.common.errors import RolloutError
+from ..workloads.drivers import Rollout
+from .hand_back import give_fields_to_helm
 from .journal_writer import JournalWriter
 from .undo import Undo
-
-_ROLLBACK_SOAK = 2
 
 
 def handle_failure(
@@ -30,9 +28,13 @@ def handle_failure(
     writer: JournalWriter,
     rollouts: Sequence[Rollout],
     error: UpkeepError,
-    failed: Rollout | None,
+    in_hand: Ref | None,
 ) -> UpkeepError:
-    headline = f"{failed.ref} failed to roll out: {error.message.rstrip('.')}." if failed else error.message
+    failed = (isinstance(error, RolloutError) and error.ref) or in_hand
+    result = context.outcomes.setdefault(failed, Outcome(failed, [])) if failed else None
+    if result:
+        result.failure = error.message.rstrip(".")
+    headline = f"{failed} failed to roll out: {result.failure}." if result else error.message
     stopped, verdict = f"Stopped after {context.now() - context.started:.0f} s.", None
     try:
         if done := _why_no_rollback(context, writer):
@@ -40,6 +42,7 @@ def handle_failure(
                 rollout.hold_again()
         else:
             verdict, done = _roll_back(context, plan, writer, rollouts)
+        give_fields_to_helm(context, plan)
     except UpkeepError as second:
         done = f"The rollback failed too: {second.message.rstrip('.')}. The next run finishes or undoes it."
     try:
@@ -49,17 +52,17 @@ def handle_failure(
         left = ["The API server gave no answer, so what is left is unknown. A DaemonSet may be left OnDelete."]
         for rollout in rollouts:
             context.outcomes[rollout.ref].rows = list(context.watched[rollout.ref].failures.values())
+            context.outcomes[rollout.ref].state = "skipped"
     rolled_back = bool(verdict and verdict.rolled_back)
-    result = context.outcomes[failed.ref] if failed else None
     look = error.look if isinstance(error, RolloutError) and not rolled_back else None
     message = messages.failure_message(headline, [f"{stopped} {done}", *left], result, look)
-    return UpkeepError(message, rolled_back=rolled_back)
+    return UpkeepError(message, rolled_back=rolled_back and context.options.state != "rolled_back")
 
 
 def _why_no_rollback(context: Context, writer: JournalWriter) -> str:
     if not writer.journals:
         return "This task changed no template or config, so there was nothing to roll back."
-    if not any(journal.entry.before for journal in writer.journals.values()):
+    if writer.is_install:
         return "A first install is not rolled back: it is left for inspection."
     if not context.options.rollback:
         return "Nothing was rolled back (rollback: false). Fix the cause and run again, or use `state: rolled_back`."
@@ -69,25 +72,18 @@ def _why_no_rollback(context: Context, writer: JournalWriter) -> str:
 def _roll_back(context: Context, plan: Plan, writer: JournalWriter, rollouts: Sequence[Rollout]) -> tuple[Verdict, str]:
     context.progress("rolling back")
     context.kept = []
-    undo = Undo(context, writer.entries, list(writer.journals.values()))
+    undo = Undo(context, writer.entries, list(writer.journals.values()), plan.release.history if plan.release else None)
+    untried = {rollout.ref for rollout in rollouts if not (rollout.is_reached or rollout.plan.pending)}
     verdict = undo.run(
-        paces={rollout.ref: _rollback_pace(context.options.pace, rollout.plan) for rollout in rollouts},
-        reached={rollout.ref for rollout in rollouts if rollout.is_reached or rollout.plan.pending},
+        paces={rollout.ref: rollout.rollback_pace for rollout in rollouts},
+        reached=writer.entries.keys() - untried,
         others={rollout.ref: rollout.goal for rollout in rollouts},
     )
     back = first_few(ref for ref, entry in writer.entries.items() if entry.before and ref not in verdict.objections)
     if verdict.rolled_back:
-        context.kept += [step.ref for step in plan.steps if apply_order.is_precious(step.ref)]
-        return verdict, f"Rolled back {back}."
+        precious = (step.ref for step in plan.steps if apply_order.is_precious(step.ref))
+        context.kept += [ref for ref in precious if ref not in context.kept]
+        to = f" to revision {context.revision}" if context.revision else ""
+        return verdict, " ".join([f"Rolled back {f'{plan.release.ref}{to}' if plan.release else back}.", *undo.staying])
     done = f"Could not roll back, and stopped replacing pods: {undo.why_not(verdict)}."
-    return verdict, f"{done} As before the rollout: {back}." if back else done
-
-
-def _rollback_pace(pace: Pace, daemonset: DaemonSetPlan) -> Pace:
-    """No canary for a version that has already run. Pods that were broken before may be so again."""
-    status = dig(daemonset.previous, "status") or {}
-    tolerated = pace.max_failed_nodes.rounded_down(status.get("desiredNumberScheduled", 0))
-    if not (daemonset.pending or daemonset.snapshot.last_good_template):
-        tolerated += status.get("numberUnavailable", 0)
-    soak = min(pace.soak, _ROLLBACK_SOAK)
-    return replace(pace, batches=(ALL,), topology_key=None, soak=soak, max_failed_nodes=Amount(tolerated))
+    return verdict, " ".join([done, *([f"As before the rollout: {back}."] if back else []), *undo.staying])

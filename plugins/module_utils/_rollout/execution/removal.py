@@ -10,11 +10,13 @@ from ..._kube.wait import wait_for
 from ..._kube.watch import Watch
 from ..._text import first_few
 from ..context import REMINDER_SECONDS, Context
+from ..journal import names, store
 from ..planning import apply_order
 from ..planning.consumers import find_consumers
 from ..reader import pods_of
-from ..workloads import diagnosis
+from ..workloads import diagnosis, pod_template
 from ..workloads.daemonset import spec as ds
+from ..workloads.kinds import is_replicated, kind_of
 from ..workloads.pod import Pod
 from ..workloads.references import is_config
 
@@ -33,8 +35,8 @@ def keep_what_is_named(
 ) -> list[Ref]:
     """Notes and returns the config that must stay. `if_unsure` keeps it all where some workloads cannot be listed."""
     consumers = find_consumers(context, config, leaving=leaving)
-    for ref, names in consumers.of.items():
-        context.warn(f"{ref} is kept, because it is still named by {first_few(names, 3)}.")
+    for ref, users in consumers.of.items():
+        context.warn(f"{ref} is kept, because it is still named by {first_few(users, 3)}.")
     unsure = [ref for ref in config if consumers.unread and ref not in consumers.of]
     if unsure:
         context.warn(
@@ -48,11 +50,23 @@ def keep_what_is_named(
 
 def remove(context: Context, objects: Sequence[Json]) -> None:
     for obj in removable(context, objects):
-        context.changed = True
-        if ds.is_daemonset(obj):
-            remove_daemonset(context, obj)
-        else:
-            _remove_object(context, obj)
+        remove_one(context, obj)
+
+
+def remove_one(context: Context, obj: Json) -> None:
+    context.changed = True
+    if ds.is_daemonset(obj) or (context.options.release and kind_of(Ref.of(obj))):
+        remove_workload(context, obj)
+    else:
+        _remove_object(context, obj)
+
+
+def forget(context: Context, owner: Ref) -> None:
+    """Removes what is kept beside a DaemonSet or a release."""
+    if helper := context.client.get(names.ref(names.PREPULL, owner)):
+        remove_workload(context, helper)
+    context.client.delete(names.ref(names.KEY, owner))
+    store.delete(context.client, owner)
 
 
 def _remove_object(context: Context, obj: Json) -> None:
@@ -63,16 +77,20 @@ def _remove_object(context: Context, obj: Json) -> None:
         raise UpkeepError(f"{ref} is still there after {timeout:g} s (wait_timeout). Its finalizers: {finalizers}.")
 
 
-def remove_daemonset(context: Context, daemonset: Json) -> None:
-    ref, uid = Ref.of(daemonset), daemonset["metadata"]["uid"]
+def remove_workload(context: Context, workload: Json) -> None:
+    ref = Ref.of(workload)
+    replica_sets = context.reader.replicated(ref, workload).replica_sets if is_replicated(ref) else ()
+    owners = {workload["metadata"]["uid"], *(each.uid for each in replica_sets)}
     down = {node.name for node in context.reader.nodes or () if not node.ready}
-    patience = context.options.pace.wait_timeout + ds.pod_spec(daemonset).get("terminationGracePeriodSeconds", 30)
+    patience = context.options.pace.wait_timeout + pod_template.pod_spec(workload).get(
+        "terminationGracePeriodSeconds", 30
+    )
     with Watch(context.client) as watch:
-        owned: list[Pod] = [pod for pod in watch.follow(pods_of(daemonset)) if pod.owner == uid]
+        owned: list[Pod] = [pod for pod in watch.follow(pods_of(workload)) if pod.owner in owners]
         if stuck := {pod.node for pod in owned if pod.node in down or pod.cut_off}:
             context.warn(f"Pods of {ref} stay on {first_few(stuck)} until those nodes are Ready again.")
         left = {pod.uid: pod for pod in owned if pod.node not in stuck}
-        _remove_object(context, daemonset)
+        _remove_object(context, workload)
         moved_at, spoken_at = watch.clock.now, context.now()
         while left:
             context.guard()

@@ -1,4 +1,4 @@
-"""Writes one object other than a DaemonSet."""
+"""Writes one object other than a workload that is rolled."""
 
 from __future__ import annotations
 

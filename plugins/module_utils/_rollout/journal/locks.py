@@ -1,4 +1,4 @@
-"""One run at a time for each DaemonSet."""
+"""One run at a time for each DaemonSet and each release."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from .quota import explaining_quotas
 
 
 @contextmanager
-def locked(context: Context, daemonsets: Iterable[Ref]) -> Iterator[None]:
+def locked(context: Context, owners: Iterable[Ref]) -> Iterator[None]:
     """From here on, each write first makes sure that the locks are still ours."""
     # In one order, so that two runs cannot wait for each other.
-    by_lock = {names.ref(names.LOCK, daemonset): daemonset for daemonset in sorted(daemonsets)}
+    by_lock = {names.ref(names.LOCK, owner): owner for owner in sorted(owners)}
 
     def check() -> None:
         if lost := locks.lost():
@@ -27,12 +27,13 @@ def locked(context: Context, daemonsets: Iterable[Ref]) -> Iterator[None]:
     with ConfigMapLocks(context.client) as locks:
         context.client.before_write = lambda ref: None if ref in by_lock else context.guard()
         context.guards.append(check)
-        for daemonset in by_lock.values():
-            _acquire(context, locks, daemonset)
+        for owner in by_lock.values():
+            _acquire(context, locks, owner)
         yield
+        context.guards.remove(check)
 
 
-def _acquire(context: Context, locks: ConfigMapLocks, daemonset: Ref) -> None:
+def _acquire(context: Context, locks: ConfigMapLocks, owner: Ref) -> None:
     timeout, announced = context.options.pace.wait_timeout, float("-inf")
 
     def on_wait(holder: str) -> None:
@@ -40,16 +41,16 @@ def _acquire(context: Context, locks: ConfigMapLocks, daemonset: Ref) -> None:
         context.guard()
         if time.monotonic() - announced > EXPIRY_SECONDS:
             announced = time.monotonic()
-            context.progress(f"{daemonset.namespace}/{daemonset.name}: waiting for the lock of {holder}")
+            context.progress(f"{owner.namespace}/{owner.name}: waiting for the lock of {holder}")
 
-    with explaining_quotas(daemonset):
-        holder = locks.acquire(names.new(names.LOCK, daemonset), timeout, on_wait)
+    with explaining_quotas(owner):
+        holder = locks.acquire(names.new(names.LOCK, owner), timeout, on_wait)
     if holder:
         raise UpkeepError(
-            f"Another run is rolling out {daemonset}: its lock is held by {holder}. "
+            f"Another run is rolling out {owner}: its lock is held by {holder}. "
             f"Gave up after {timeout:g} s (wait_timeout), and changed nothing."
         )
 
 
-def is_locked(context: Context, daemonset: Ref) -> bool:
-    return context.client.get(names.ref(names.LOCK, daemonset)) is not None
+def is_locked(context: Context, owner: Ref) -> bool:
+    return context.client.get(names.ref(names.LOCK, owner)) is not None

@@ -1,13 +1,15 @@
-"""Names of the objects that the module keeps beside a DaemonSet. Pure functions."""
+"""Names of the objects that the module keeps beside a DaemonSet or a release. Pure functions."""
 
 from __future__ import annotations
 
 import hashlib
 
 from ..._kube.objects import Json, Ref
+from ..release.marks import is_release
 
-JOURNAL, KEY, LOCK, PREPULL = "journal", "key", "lock", "prepull"
+HISTORY, JOURNAL, KEY, LOCK, PREPULL = "history", "journal", "key", "lock", "prepull"
 _KINDS = {
+    HISTORY: ("v1", "Secret"),
     JOURNAL: ("v1", "Secret"),
     KEY: ("v1", "Secret"),
     LOCK: ("v1", "ConfigMap"),
@@ -16,22 +18,27 @@ _KINDS = {
 _LONGEST_LABEL = 63
 
 
-def ref(purpose: str, daemonset: Ref, suffix: str = "") -> Ref:
-    return Ref(*_KINDS[purpose], f"upkeep-{purpose}-{_short(daemonset.name)}{suffix}", daemonset.namespace)
+def ref(purpose: str, owner: Ref, suffix: str = "") -> Ref:
+    return Ref(*_KINDS[purpose], f"upkeep-{_word(purpose, owner)}-{_short(owner.name)}{suffix}", owner.namespace)
 
 
 def label(purpose: str) -> str:
     return f"upkeep.cluster/{purpose}"
 
 
-def labels(purpose: str, daemonset: Ref) -> dict[str, str]:
-    return {label(purpose): _short(daemonset.name)}
+def labels(purpose: str, owner: Ref) -> dict[str, str]:
+    return {label(_word(purpose, owner)): _short(owner.name)}
 
 
-def new(purpose: str, daemonset: Ref, suffix: str = "", **fields: object) -> Json:
-    api_version, kind, name, namespace = ref(purpose, daemonset, suffix)
-    metadata = {"name": name, "namespace": namespace, "labels": labels(purpose, daemonset)}
+def new(purpose: str, owner: Ref, suffix: str = "", **fields: object) -> Json:
+    api_version, kind, name, namespace = ref(purpose, owner, suffix)
+    metadata = {"name": name, "namespace": namespace, "labels": labels(purpose, owner)}
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
+
+
+def _word(purpose: str, owner: Ref) -> str:
+    """No DaemonSet's name leads to that of a release's object."""
+    return f"release-{purpose}" if is_release(owner) else purpose
 
 
 def _short(name: str) -> str:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..._kube.objects import Json, merge_patch
-from ..workloads.daemonset import spec as ds
+from ..._kube.objects import Json, Ref, merge_patch
+from ..workloads import pod_template
+from ..workloads.consumed import ConsumedConfig
 from ..workloads.daemonset.snapshot import Snapshot
 from ..workloads.fingerprint import Objects
+from ..workloads.kinds import kind_of
 from .entry import Entry
 from .state import Journal, State
 
-_MARKS = dict.fromkeys((ds.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
+_MARKS = dict.fromkeys((pod_template.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
 
 
 def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects) -> bool:
@@ -27,13 +29,32 @@ def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects) -> bool:
     return is_ours or not snapshot.is_healthy
 
 
+def is_release_continued(journal: Journal, lives: Objects, *, is_healthy: bool) -> bool:
+    """The same for the pending journal of a release."""
+    is_ours = all(entry.is_ours(lives[ref]) for ref, entry in journal.entries.items())
+    return not is_healthy or (is_ours and not (journal.attempt and journal.attempt.is_install))
+
+
+def is_superseded(journal: Journal, snapshot: ConsumedConfig) -> bool:
+    """Whether someone else has since made one workload of it well, on config that a rollback would not change."""
+    entry = journal.entries.get(Ref.of(snapshot.live)) if snapshot.live else None
+    config = [(journal.entries[ref], obj) for ref, obj in snapshot.inputs.items() if ref in journal.entries]
+    is_theirs = entry is not None and not entry.is_ours(snapshot.live)
+    return is_theirs and snapshot.is_healthy and all(each.is_restored(obj) for each, obj in config)
+
+
 def last_good(snapshot: Snapshot) -> Json | None:
     """The DaemonSet as its working pods run it."""
     live = snapshot.live
     if live and (template := snapshot.last_good_template):
         return {**live, "spec": {**live["spec"], "template": template}}
-    if live and snapshot.picked_up:
-        return ds.marked(live, snapshot.fingerprint.updated(snapshot.picked_up).text, None)
+    return with_picked_up(snapshot)
+
+
+def with_picked_up(snapshot: ConsumedConfig) -> Json | None:
+    """The workload, with a record of the config that another tool has rolled its pods onto."""
+    if (live := snapshot.live) and snapshot.picked_up:
+        return pod_template.marked(live, snapshot.fingerprint.updated(snapshot.picked_up).text, None)
     return live
 
 
@@ -54,9 +75,10 @@ def keeps_outside_edit(entry: Entry, live: Json | None, declared: Json | None, a
 
 
 def _leaves(obj: Json | None) -> dict[tuple[str, ...], Any]:
-    if obj and ds.is_daemonset(obj):
-        obj = merge_patch(ds.released(obj), {"spec": {"template": {"metadata": {"annotations": _MARKS}}}})
-    return dict(_walk({field: obj[field] for field in ("spec", "data", "binaryData") if obj and field in obj}, ()))
+    if obj and (kind := kind_of(Ref.of(obj))):
+        not_ours = {**dict.fromkeys(kind.shared_fields), "template": {"metadata": {"annotations": _MARKS}}}
+        obj = merge_patch(kind.at_rest(obj), {"spec": not_ours})
+    return dict(_walk({name: value for name, value in (obj or {}).items() if name not in ("metadata", "status")}, ()))
 
 
 def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -1,4 +1,4 @@
-"""A DaemonSet's journal, and the states that it can be in. Pure."""
+"""The journal of a DaemonSet or of a release, and the states that it can be in. Pure."""
 
 from __future__ import annotations
 
@@ -16,8 +16,20 @@ class State(str, Enum):
 
 
 @dataclass
+class Attempt:
+    """What the journal of a release adds."""
+
+    base: int | None  # the revision on record when it began. With a later one on record, it has succeeded
+    is_revision: bool  # unlike a restart, or a repair of drift
+    is_install: bool
+    hooks: str | None  # "install" or "upgrade"
+    returns_to: int | None
+    staying: list[str]  # what it wrote and never takes back
+
+
+@dataclass
 class Journal:
-    daemonset: Ref
+    owner: Ref  # a DaemonSet or a release
     state: State
     started: str  # names the run; another controller's clock may have made it, so it gives no order
     peers: list[str]  # the other DaemonSets of the same task
@@ -27,7 +39,9 @@ class Journal:
     left_alone: dict[str, str] | None = None  # the peers that this run did not change, with their journals' `started`
     parts: list[str] = field(default_factory=list)  # suffixes of further Secrets
     resource_version: int = 0
+    attempt: Attempt | None = None
 
     @property
     def entry(self) -> Entry:
-        return self.entries[self.daemonset]
+        """Of a DaemonSet's journal."""
+        return self.entries[self.owner]

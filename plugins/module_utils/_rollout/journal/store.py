@@ -1,35 +1,32 @@
-"""What is needed to finish or undo a DaemonSet's last rollout, kept in Secrets. docs/rollouts.md gives the format."""
+"""What is needed to finish or undo the last rollout, kept in Secrets. docs/rollouts.md gives the format."""
 
 from __future__ import annotations
 
-import base64
-import gzip
 import json
-import secrets
+from dataclasses import asdict
 
 from ..._errors import UpkeepError
 from ..._kube.client import Client
-from ..._kube.objects import Json, Ref, dig, resource_version, selector_text
-from . import names
+from ..._kube.objects import Json, Ref, resource_version
+from . import names, parts
 from .entry import Entry
 from .names import JOURNAL
-from .state import Journal, State
+from .state import Attempt, Journal, State
 
 VERSION = 1
-_PART_BYTES = 700_000  # a Secret holds 1 MiB
 
 
 class DamagedError(UpkeepError):
     pass
 
 
-def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | None:
-    ref = names.ref(JOURNAL, daemonset)
+def read(client: Client, owner: Ref, *, only_pending: bool) -> Journal | None:
+    ref = names.ref(JOURNAL, owner)
     secret = client.get(ref)
     if secret is None:
         return None
     try:
-        head = json.loads(_bytes(secret, "head"))
+        head = json.loads(parts.value_of(secret, "head"))
         if head["version"] != VERSION:
             raise UpkeepError(
                 f"{ref} is a journal of version {head['version']}, from a newer release of upkeep.cluster. "
@@ -37,14 +34,15 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
             )
         if only_pending and head["state"] != State.PENDING:
             return None
-        parts = [secret, *(client.get(names.ref(JOURNAL, daemonset, suffix)) for suffix in head["parts"])]
-        befores = json.loads(gzip.decompress(b"".join(_bytes(part, "before") for part in parts)))
+        secrets = [secret, *(client.get(names.ref(JOURNAL, owner, suffix)) for suffix in head["parts"])]
         entries = [
-            Entry(Ref(*each["object"]), before, each["written"], each["keys"])
-            for each, before in zip(head["entries"], befores, strict=True)
+            Entry(
+                Ref(*each["object"]), before, each["written"], each["keys"], each.get("shared", {}), each.get("down", 0)
+            )
+            for each, before in zip(head["entries"], parts.joined(secrets, "before"), strict=True)
         ]
         return Journal(
-            daemonset,
+            owner,
             State(head["state"]),
             head["started"],
             head["peers"],
@@ -53,8 +51,9 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
             head.get("left_alone"),
             head["parts"],
             resource_version(secret),
+            Attempt(**head["release"]) if "release" in head else None,
         )
-    except (ValueError, KeyError, TypeError, OSError, EOFError):
+    except parts.DAMAGE:
         raise DamagedError(
             f"The journal {ref} is damaged, or lacks a part. Deleting it gives up undoing the last rollout."
         ) from None
@@ -62,31 +61,22 @@ def read(client: Client, daemonset: Ref, *, only_pending: bool) -> Journal | Non
 
 def write(client: Client, journal: Journal) -> None:
     """The head goes last and replaces the old one in one write, so that a kill leaves one whole journal."""
-    payload = gzip.compress(json.dumps([entry.before for entry in journal.entries.values()]).encode(), 6)
-    chunks = [_text(payload[start : start + _PART_BYTES]) for start in range(0, len(payload), _PART_BYTES)]
-    batch = secrets.token_hex(4)
-    journal.parts = [f"-{batch}-{number}" for number in range(1, len(chunks))]
-    for suffix, chunk in zip(journal.parts, chunks[1:], strict=True):
-        client.put(names.new(JOURNAL, journal.daemonset, suffix, data={"before": chunk}))
-    client.put(names.new(JOURNAL, journal.daemonset, data={"head": _head(journal), "before": chunks[0]}))
-    _delete_parts(client, journal.daemonset, keep=["", *journal.parts])
+    first, *others = parts.split([entry.before for entry in journal.entries.values()])
+    journal.parts = parts.new_suffixes(len(others))
+    for suffix, chunk in zip(journal.parts, others, strict=True):
+        client.put(names.new(JOURNAL, journal.owner, suffix, data={"before": chunk}))
+    client.put(names.new(JOURNAL, journal.owner, data={"head": _head(journal), "before": first}))
+    parts.delete_all(client, JOURNAL, journal.owner, but=["", *journal.parts])
 
 
 def update(client: Client, journal: Journal) -> None:
     """Saves the state and the signatures. The old objects never change."""
-    client.patch(names.ref(JOURNAL, journal.daemonset), {"data": {"head": _head(journal)}})
+    client.patch(names.ref(JOURNAL, journal.owner), {"data": {"head": _head(journal)}})
 
 
-def delete(client: Client, daemonset: Ref) -> None:
-    client.delete(names.ref(JOURNAL, daemonset))
-    _delete_parts(client, daemonset, keep=[])
-
-
-def _delete_parts(client: Client, daemonset: Ref, keep: list[str]) -> None:
-    selector = selector_text({"matchLabels": names.labels(JOURNAL, daemonset)})
-    found = {Ref.of(secret) for secret in client.list("v1", "Secret", daemonset.namespace, selector)}
-    for ref in found - {names.ref(JOURNAL, daemonset, suffix) for suffix in keep}:
-        client.delete(ref)
+def delete(client: Client, owner: Ref) -> None:
+    client.delete(names.ref(JOURNAL, owner))
+    parts.delete_all(client, JOURNAL, owner, but=[])
 
 
 def _head(journal: Journal) -> str:
@@ -98,16 +88,12 @@ def _head(journal: Journal) -> str:
         "left_alone": journal.left_alone,
         "pods": journal.pods,
         "parts": journal.parts,
-        "entries": [
-            {"object": each.ref, "written": each.written, "keys": each.keys} for each in journal.entries.values()
-        ],
+        "entries": [_entry(each) for each in journal.entries.values()],
+        **({"release": asdict(journal.attempt)} if journal.attempt else {}),
     }
-    return _text(json.dumps(head).encode())
+    return parts.encoded(json.dumps(head).encode())
 
 
-def _text(data: bytes) -> str:
-    return base64.b64encode(data).decode()
-
-
-def _bytes(secret: Json | None, key: str) -> bytes:
-    return base64.b64decode(dig(secret, "data", key))
+def _entry(entry: Entry) -> Json:
+    optional = {name: value for name, value in (("shared", entry.shared), ("down", entry.down)) if value}
+    return {"object": entry.ref, "written": entry.written, "keys": entry.keys, **optional}

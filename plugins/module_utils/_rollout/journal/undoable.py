@@ -36,8 +36,8 @@ def what_to_undo(latest: Sequence[Journal], lives: Objects, edited: Collection[R
 
 def _left_alone(journal: Journal, other: Journal) -> bool:
     if other.left_alone is not None:
-        return other.left_alone.get(str(journal.daemonset)) == journal.started
-    is_peer = str(journal.daemonset) in other.peers and other.started != journal.started
+        return other.left_alone.get(str(journal.owner)) == journal.started
+    is_peer = str(journal.owner) in other.peers and other.started != journal.started
     return is_peer and journal.left_alone is None and other.resource_version > journal.resource_version
 
 
@@ -52,7 +52,7 @@ def _obstacles(journals: Sequence[Journal], lives: Objects, edited: Collection[R
             if befores.setdefault(ref, signature(entry.before)) != signature(entry.before):
                 yield f"separate rollouts changed {ref}, and each has another old state. Name one DaemonSet"
     for journal in (each for each in journals if each.state is State.FINISHED):
-        live = lives[journal.daemonset]
+        live = lives[journal.owner]
         if live is None or not journal.entry.has_written(live):
             yield f"the last rollout is not what runs, because {journal.entry.changed_by_others(live)}"
         for ref in (each for each in edited if each not in befores):

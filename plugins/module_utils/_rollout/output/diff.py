@@ -27,6 +27,9 @@ def of_pods(outcomes: Iterable[Outcome]) -> list[Json]:
             entries.append(
                 {"prepared": f"{outcome.ref}: new pods on {first_few(nodes)} ({'; '.join(outcome.reasons)})\n"}
             )
+        elif outcome.reasons and outcome.state in ("updated", "restored"):
+            old = f" in place of {first_few(outcome.pods)}" if outcome.pods else ""
+            entries.append({"prepared": f"{outcome.ref}: new pods{old} ({'; '.join(outcome.reasons)})\n"})
     return entries
 
 

@@ -75,6 +75,8 @@ def failure_message(headline: str, left: list[str], outcome: Outcome | None, loo
         lines.append(f"Why it rolled: {'; '.join(outcome.reasons[:_NAMES_SHOWN])}.")
     if logged := next((row for row in outcome.rows if "log" in row), None) if outcome else None:
         lines += [f"Last log lines on {logged['node']}:", *(f"  {line}" for line in logged["log"].splitlines())]
+    elif outcome and outcome.log:
+        lines += ["Last log lines:", *(f"  {line}" for line in outcome.log.splitlines())]
     if look:
         lines.append(f"Look: {look}")
     return "\n".join(lines)

@@ -13,7 +13,19 @@ from .secret_parts import parts_of
 
 HIDDEN = "********"
 _LONGEST_LINE = 1000
-_SHOWN_OPTIONS = ("namespace", "name", "label_selectors", "src", "state", "strategy", "nodes", "batches", "context")
+_SHOWN_OPTIONS = (
+    "namespace",
+    "name",
+    "label_selectors",
+    "src",
+    "state",
+    "strategy",
+    "nodes",
+    "batches",
+    "context",
+    "release",
+    "revision",
+)
 
 
 class Secrets:

@@ -11,7 +11,20 @@ from .redaction import Secrets
 Result = TypeVar("Result")
 
 # Playbooks compare these, so they stay whole when a Secret holds a user called "agent". Any other key is redacted.
-_IDENTIFIERS = ("name", "namespace", "node", "pod", "outcome", "state", "strategy", "current", "kept")
+_IDENTIFIERS = (
+    "name",
+    "namespace",
+    "node",
+    "pod",
+    "outcome",
+    "state",
+    "strategy",
+    "current",
+    "kept",
+    "kind",
+    "pruned",
+    "object",
+)
 _NEVER_CUT = ("diff", "log")
 
 

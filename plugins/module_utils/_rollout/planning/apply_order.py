@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._kube.objects import Json, Ref
+from ..workloads.kinds import kind_of
 
 # Each may be needed by the ones after it. Kinds not named here follow, then the DaemonSets.
 _EARLY = (
@@ -31,11 +32,25 @@ _EARLY = (
 _LATE = ("APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 # Deleting one of these destroys data.
 _PRECIOUS = ("Namespace", "Project", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim")
+_NEVER_TAKEN_BACK = {
+    "CustomResourceDefinition": "a CRD is never taken back, as objects may be stored under its new schema",
+    "PersistentVolumeClaim": "a claim is never taken back, as its volume cannot shrink",
+}
 
 
 def rank(obj: Json) -> int:
     kind = obj["kind"]
     return _EARLY.index(kind) if kind in _EARLY else len(_EARLY) + (kind == "DaemonSet") + 2 * (kind in _LATE)
+
+
+def removal_rank(obj: Json) -> tuple[int, int]:
+    """In a release: a custom resource goes while its controller still runs, and that while it has its rights."""
+    ref = Ref.of(obj)
+    return 0 if is_late(ref) else 3 if is_early(ref) else 2 if kind_of(ref) else 1, -rank(obj)
+
+
+def is_early(ref: Ref) -> bool:
+    return ref.kind in _EARLY
 
 
 def is_late(ref: Ref) -> bool:
@@ -44,6 +59,14 @@ def is_late(ref: Ref) -> bool:
 
 def is_precious(ref: Ref) -> bool:
     return ref.kind in _PRECIOUS
+
+
+def is_never_taken_back(ref: Ref) -> bool:
+    return ref.kind in _NEVER_TAKEN_BACK
+
+
+def why_it_stays(ref: Ref) -> str:
+    return f"{ref} stays as it is now: {_NEVER_TAKEN_BACK[ref.kind]}."
 
 
 def is_namespace(ref: Ref) -> bool:

@@ -4,88 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
-from ..._kube.apply import differs
-from ..._kube.objects import Json, Ref, dig, resource_version
-from ..journal.state import Journal
+from ..._kube.objects import Json, Ref, dig
 from ..options import Options
-from ..workloads.daemonset import spec as ds
-from ..workloads.daemonset.snapshot import Snapshot
-from ..workloads.fingerprint import Fingerprint, Objects, uses
-from ..workloads.pod import Pod
+from ..workloads.fingerprint import uses
 from ..workloads.references import is_config
 from . import apply_order, refusals
+from .release_plan import ReleasePlan
 from .steps import Step
-
-
-class Decision(NamedTuple):
-    reasons: list[str]
-    fingerprint: Fingerprint
-    rolled_at: str | None  # a new mark for the template, if only that makes the pods stale
-
-    def applied_to(self, daemonset: Json) -> Json:
-        return ds.marked(daemonset, self.fingerprint.text, self.rolled_at)
-
-
-@dataclass(eq=False)
-class DaemonSetPlan:
-    desired: Json | None  # None for a DaemonSet that the task only names
-    snapshot: Snapshot  # with the inputs as they are now
-    previous: Json | None  # the live one, or the one that a killed run had removed
-    predicted: Json  # with the user's strategy, and the old marks
-    recorded: Fingerprint
-    inputs: Objects  # as they will be
-    inputs_before: Objects  # of those that this rollout changes
-    pending: Journal | None = None
-    key_is_new: bool = False
-
-    @property
-    def ref(self) -> Ref:
-        return Ref.of(self.predicted)
-
-    @property
-    def live(self) -> Json | None:
-        return self.snapshot.live
-
-    @property
-    def unproved(self) -> frozenset[str]:
-        """The pods that an unfinished run made."""
-        if not (self.pending or ds.was_held(self.live)):
-            return frozenset()
-        older = (self.pending and self.pending.pods) or {}
-        return frozenset(pod.uid for pod in self.snapshot.current_pods if pod.uid not in older)
-
-    @property
-    def reverted_edit(self) -> int | None:
-        """If the task only puts edited config back: the resource version of the first edit."""
-        if self.recorded.changed(self.inputs, self.inputs_before):
-            return None
-        reverted = (self.snapshot.inputs[ref] for ref in self.snapshot.edited if ref in self.inputs and is_config(ref))
-        return min((resource_version(obj) for obj in reverted if obj), default=None)
-
-    def exposed(self, snapshot: Snapshot) -> list[Pod]:
-        """The pods that may have started with that edit."""
-        edited_at = self.reverted_edit
-        return [pod for pod in snapshot.current_pods if edited_at is not None and pod.resource_version > edited_at]
-
-    def decide(self, options: Options, timestamp: str, inputs: Objects | None = None) -> Decision:
-        inputs = self.inputs if inputs is None else inputs
-        if self.previous is None:
-            return Decision(["first install"], self.recorded.at_start(inputs, rolling=True), None)
-        causes = [f"{ref} changed" for ref in self.recorded.changed(inputs, self.inputs_before)]
-        if options.state == "restarted" and not options.nodes:
-            causes.append("a restart was requested")
-        reasons = ds.template_changes(self.previous, self.predicted) + causes
-        rolled_at = timestamp if causes else None
-        return Decision(reasons, self.recorded.at_start(inputs, rolling=bool(reasons), rolled_at=rolled_at), rolled_at)
-
-    def differs_from_live(self, after: Json) -> bool:
-        return differs(self.live and ds.released(self.live), after)
-
-    def unverified(self) -> list[Ref]:
-        """Inputs of which nobody knows whether the running pods have them."""
-        return [ref for ref in self.inputs if ref not in self.recorded.inputs]
+from .workload_plan import DaemonSetPlan, Decision, ReplicatedPlan, WorkloadPlan
 
 
 @dataclass
@@ -94,17 +22,29 @@ class Plan:
     timestamp: str
     steps: list[Step] = field(default_factory=list)
     daemonsets: list[DaemonSetPlan] = field(default_factory=list)
+    replicated: list[ReplicatedPlan] = field(default_factory=list)
+    hooks: list[Step] = field(default_factory=list)  # those that this run runs, in their order
+    release: ReleasePlan | None = None
 
-    def decision(self, daemonset: DaemonSetPlan) -> Decision:
-        return daemonset.decide(self.options, self.timestamp)
+    @property
+    def workloads(self) -> list[WorkloadPlan[Any]]:
+        return [*self.replicated, *self.daemonsets]
 
-    def after(self, daemonset: DaemonSetPlan) -> Json:
-        return self.decision(daemonset).applied_to(daemonset.predicted)
+    def decision(self, workload: WorkloadPlan[Any]) -> Decision:
+        return workload.decide(self.options, self.timestamp)
+
+    def after(self, workload: WorkloadPlan[Any]) -> Json:
+        return self.decision(workload).applied_to(workload.predicted)
+
+    @property
+    def changes_objects(self) -> bool:
+        changes_steps = any(step.changes for step in self.steps)
+        return changes_steps or any(each.is_written(self.after(each)) for each in self.workloads)
 
     @property
     def writes(self) -> bool:
-        return any(step.changes for step in self.steps) or any(
-            each.differs_from_live(self.after(each)) or ds.was_held(each.live) for each in self.daemonsets
+        return self.changes_objects or bool(
+            self.release and (self.release.is_revision or self.release.pruning.removable)
         )
 
     @cached_property
@@ -120,7 +60,7 @@ class Plan:
     @property
     def declared_config(self) -> dict[Ref, Json]:
         """The data that the task gives to config which its pods consume. An empty value is for a controller to fill."""
-        consumed = {ref for each in self.daemonsets for ref in each.inputs}
+        consumed = {ref for each in self.workloads for ref in each.inputs}
         return {
             step.ref: {
                 field: {key: dig(step.after, field, key) for key in keys}

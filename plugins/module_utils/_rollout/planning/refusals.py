@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, controller_of, dig, selector_text
 from ..options import Options
+from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import digest
 from ..workloads.references import containers, is_config
@@ -65,7 +66,7 @@ def check_strategy(after: Json, live: Json | None, options: Options) -> None:
             f"{'`nodes`' if options.nodes else '`strategy: stage`'} needs the update strategy OnDelete. "
             f"{ref} has {ds.strategy(after)}, so its controller would roll the other nodes."
         )
-    if ds.surges(after) and (port := _host_port(ds.pod_spec(after))):
+    if ds.surges(after) and (port := _host_port(pod_template.pod_spec(after))):
         raise UpkeepError(
             f"{ref} has maxSurge and uses host port {port}. A new pod could never start beside the old one, "
             "which holds the port. Use maxUnavailable instead."

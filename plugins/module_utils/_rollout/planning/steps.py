@@ -1,4 +1,4 @@
-"""What becomes of each object other than a DaemonSet, as the server's dry run foretells it."""
+"""What becomes of each object other than a workload that is rolled, as the server's dry run foretells it."""
 
 from __future__ import annotations
 
@@ -17,8 +17,6 @@ from .resolve import blamed_on
 
 @dataclass
 class Step:
-    """An object other than a DaemonSet."""
-
     desired: Json
     live: Json | None
     after: Json
@@ -36,13 +34,12 @@ def plan_steps(context: Context, documents: Sequence[Document]) -> list[Step]:
     steps = []
     for source, body in documents:
         with blamed_on(source):
-            steps.append(_step(context, body))
+            steps.append(plan_step(context, body, context.reader.get(Ref.of(body))))
     return steps
 
 
-def _step(context: Context, desired: Json) -> Step:
+def plan_step(context: Context, desired: Json, live: Json | None) -> Step:
     ref = Ref.of(desired)
-    live = context.reader.get(ref)
     refusals.check_not_deleted(live)
     recreates = context.options.strategy == "recreate" and not apply_order.is_precious(ref)
     if not recreates:

@@ -8,11 +8,10 @@ from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
 from ..context import Context
 from ..execution import removal
-from ..journal import names, store
+from ..journal import names
 from ..journal.locks import locked
 from ..planning import refusals
 from ..planning.resolve import daemonsets_of
-from ..workloads.daemonset import prepull
 from ..workloads.daemonset import spec as ds
 
 
@@ -35,9 +34,7 @@ def absent(context: Context, documents: Sequence[Document]) -> None:
     with locked(context, traced):
         removal.remove(context, _existing(context, refs))
         for ref in traced:
-            prepull.clear(context, ref)
-            context.client.delete(names.ref(names.KEY, ref))
-            store.delete(context.client, ref)
+            removal.forget(context, ref)
 
 
 def _existing(context: Context, refs: Sequence[Ref]) -> list[Json]:

@@ -3,96 +3,90 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from ..._kube.objects import Json, Ref
+from ..._errors import UpkeepError
+from ..._kube.objects import Ref
 from ..._manifest.documents import Document
-from ..._text import first_few
 from ..context import Context
-from ..execution import removal
+from ..execution import prune, removal
 from ..execution.apply import PlanExecutor
 from ..execution.steps import apply_step
 from ..journal.locks import is_locked, locked
-from ..output import messages
 from ..output.result import Outcome
 from ..planning import apply_order
-from ..planning.plan import DaemonSetPlan, Plan
+from ..planning.plan import Plan
 from ..planning.planner import make_plan
-from ..verdict import rows
-from ..verdict.daemonset import node_states
-from ..verdict.goal import DaemonSetGoal, TaskGoal
+from ..planning.release import runs_to_end
+from ..verdict.goal import TaskGoal
 from ..verdict.judge import LastRead, Verdict, judge
 from ..workloads.daemonset import spec as ds
-from ..workloads.daemonset.driver import goal_for
-from ..workloads.daemonset.node_states import NodeState
-from ..workloads.fingerprint import uses
-from ..workloads.references import is_config
+from ..workloads.drivers import previews
 
 
-def present(context: Context, documents: Sequence[Document]) -> None:
+def present(context: Context, documents: Sequence[Document]) -> Plan:
     plan = make_plan(context, documents)
     if context.check_mode:
         _announce(context, plan)
         _foretell(context, plan)
-        return
+        return plan
     if not (plan.writes or _is_unfinished(context, plan)) and (verdict := _judge_as_read(context, plan)).ok:
         _announce(context, plan)
-        for each in plan.daemonsets:
-            context.outcomes[each.ref].rows = verdict.daemonsets[each.ref].rows
-            _warn_of_nodes(context, each)
-        return
+        for ref, each in verdict.workloads.items():
+            each.fill(context.outcomes[ref])
+        if plan.release:
+            prune.tell_of_spared(context, plan.release.pruning)
+    else:
+        plan = _write(context, plan, documents)
+    for preview in previews(context, plan):
+        preview.warn_of_outcome()
+    return plan
+
+
+def _write(context: Context, plan: Plan, documents: Sequence[Document]) -> Plan:
     namespaces = [step for step in plan.steps if apply_order.is_namespace(step.ref) and step.live is None]
     for step in namespaces:  # the locks live in them
         apply_step(context, step)
-    with locked(context, [each.ref for each in plan.daemonsets]):
-        if plan.daemonsets:  # whoever had the locks may have changed everything
+    owners = _lock_owners(plan)
+    with locked(context, owners):
+        if owners:  # whoever had the locks may have changed everything
             context.reader.forget_nodes()
-            ours, plan = {each.ref for each in plan.daemonsets}, make_plan(context, documents)
-            plan.daemonsets = [each for each in plan.daemonsets if each.ref in ours]
-        context.changes[:] = [(None, step.after) for step in namespaces if plan.daemonsets]
+            plan = make_plan(context, documents)
+            if plan.release and not _lock_owners(plan) <= owners:
+                raise UpkeepError(f"Another run has changed {plan.release.ref} meanwhile. Run this task again.")
+            plan.daemonsets = [each for each in plan.daemonsets if each.ref in owners]
+        context.changes[:] = [(None, step.after) for step in namespaces if owners]
         _announce(context, plan)
         PlanExecutor(context, plan).run()
+    return plan
+
+
+def _lock_owners(plan: Plan) -> set[Ref]:
+    """A task without `release` may act on a release's DaemonSet, so each has its own lock too."""
+    owners = {each.ref for each in plan.daemonsets}
+    if release := plan.release:
+        earlier = [*map(Ref.of, release.pruning.removable), *(release.pending.entries if release.pending else ())]
+        owners |= {release.ref, *(ref for ref in earlier if ref == ds.ref(ref.namespace, ref.name))}
+    return owners
 
 
 def _is_unfinished(context: Context, plan: Plan) -> bool:
-    return any(each.pending or each.recorded.pending or is_locked(context, each.ref) for each in plan.daemonsets)
+    has_traces = any(each.pending or each.recorded.pending for each in plan.workloads)
+    has_traces = has_traces or bool(plan.release and plan.release.has_traces)
+    return has_traces or any(is_locked(context, owner) for owner in _lock_owners(plan))
 
 
 def _judge_as_read(context: Context, plan: Plan) -> Verdict:
     """With nothing to write, the plan's own read is the last."""
-    goal = TaskGoal({each.ref: DaemonSetGoal(goal_for(context, each.predicted)) for each in plan.daemonsets})
-    return judge(LastRead({each.ref: each.snapshot for each in plan.daemonsets}), {}, goal)
+    goal = TaskGoal({each.ref: each.goal for each in previews(context, plan)})
+    return judge(LastRead({each.ref: each.snapshot for each in plan.workloads}), {}, goal)
 
 
 def _announce(context: Context, plan: Plan) -> None:
-    context.changes += [(step.live, step.after) for step in plan.steps]
-    context.changes += [(each.live, plan.after(each)) for each in plan.daemonsets]
-    for each in plan.daemonsets:
-        reasons = plan.decision(each).reasons
-        context.outcomes[each.ref] = Outcome(each.ref, reasons)
-        if not reasons and (unverified := each.unverified()):
-            context.warn(
-                f"Could not verify that the pods of {each.ref} have the current {first_few(unverified)}, "
-                "because there is no earlier record. They are not restarted for that; `state: restarted` makes sure."
-            )
-        if each.live and context.options.pace.in_batches:
-            _warn_of_leaks(
-                context, each.ref, each.live, each.predicted, each.recorded.changed(each.inputs, each.inputs_before)
-            )
-
-
-def _warn_of_leaks(context: Context, ref: Ref, live: Json, after: Json, changed: list[Ref]) -> None:
-    in_use = {use.ref for use in uses(live)}
-    if in_place := [str(each) for each in changed if is_config(each) and each in in_use]:
-        context.warn(
-            f"{first_few(in_place)} changed in place, so old pods of {ref} can see the new data before their batch. "
-            "Only a new name keeps config within a canary."
-        )
-    if any(ds.pod_spec(live).get(field) != ds.pod_spec(after).get(field) for field in ds.PLACEMENT_FIELDS):
-        context.warn(
-            f"The node selector, affinity or tolerations of {ref} changed. Nodes that stop matching lose their pods "
-            "all at once, and nodes that start matching get new ones, whatever the batches."
-        )
+    context.changes += [(step.live, step.after) for step in [*plan.steps, *plan.hooks]]
+    for preview in previews(context, plan):
+        preview.announce()
+    for ref in plan.release.expired if plan.release else ():
+        context.outcomes[ref] = Outcome(ref, [])
 
 
 def _foretell(context: Context, plan: Plan) -> None:
@@ -100,21 +94,11 @@ def _foretell(context: Context, plan: Plan) -> None:
     if plan.recreates:
         lives = [*(step.live for step in plan.steps), *(each.live for each in plan.daemonsets)]
         removal.removable(context, [live for live in lives if live])
-    for each in plan.daemonsets:
-        result, after = context.outcomes[each.ref], plan.after(each)
-        outdated = frozenset(pod.uid for pod in each.exposed(each.snapshot))
-        goal = replace(goal_for(context, after), unproved=each.unproved, outdated=outdated)
-        states = node_states(each.snapshot, goal, template=ds.template(after))
-        stale = states.count(NodeState.OLD, NodeState.BROKEN)
-        result.rows = rows.rows(states, foretold=bool(not each.live or result.reasons or stale or states.owed))
-        for row in result.having("unchanged") if plan.recreates else ():
-            row["outcome"] = "updated"
-        result.reasons = result.reasons or messages.unprompted_reasons(result.rows)
-        context.changed |= bool(stale)
-        if result.rows or states.sees_nodes or each.live:
-            _warn_of_nodes(context, each)
-
-
-def _warn_of_nodes(context: Context, daemonset: DaemonSetPlan) -> None:
-    for warning in messages.warnings(context.outcomes[daemonset.ref], drain_only=ds.is_drain_only(daemonset.predicted)):
-        context.warn(warning)
+    for preview in previews(context, plan):
+        preview.foretell()
+    if release := plan.release:
+        for ref in filter(runs_to_end, (step.ref for step in plan.hooks)):
+            context.outcomes[ref] = Outcome(ref, [f"{release.phase} hook"], state="updated")
+        context.revision, context.pruned = release.revision, [Ref.of(live) for live in release.pruning.removable]
+        context.changes += [(live, None) for live in release.pruning.removable]
+        prune.tell_of_spared(context, release.pruning)

@@ -20,6 +20,7 @@ from ..planning import refusals
 from ..planning.resolve import daemonsets_of
 from ..verdict import rows
 from ..verdict.daemonset import node_states
+from ..workloads import pod_template
 from ..workloads.daemonset import prepull
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.driver import goal_for
@@ -48,10 +49,8 @@ def _what_to_undo(context: Context, daemonsets: Sequence[Ref]) -> list[Journal]:
     edited = [
         ref
         for each in latest
-        if (live := lives[each.daemonset])
-        for ref in Fingerprint.read(live, reader.key(each.daemonset)).changed(
-            reader.inputs(use.ref for use in uses(live))
-        )
+        if (live := lives[each.owner])
+        for ref in Fingerprint.read(live, reader.key(each.owner)).changed(reader.inputs(use.ref for use in uses(live)))
     ]
     return undoable.what_to_undo(latest, lives, edited)
 
@@ -67,14 +66,14 @@ def _undo(context: Context, journals: list[Journal]) -> None:
     for each in journals:
         each.state = State.PENDING
         store.update(context.client, each)
-        prepull.clear(context, each.daemonset)
-    paces = {each.daemonset: context.options.pace for each in journals}
+        prepull.clear(context, each.owner)
+    paces = {each.owner: context.options.pace for each in journals}
     verdict = undo.run(paces, reached=paces, others={})
     if not verdict.rolled_back:
         raise UpkeepError("\n".join([f"The rollback failed: {undo.why_not(verdict)}.", *verdict.left]))
     for each in journals:
         if before := each.entry.before:
-            for warning in messages.warnings(context.outcomes[each.daemonset], drain_only=ds.is_drain_only(before)):
+            for warning in messages.warnings(context.outcomes[each.owner], drain_only=ds.is_drain_only(before)):
                 context.warn(warning)
 
 
@@ -84,9 +83,9 @@ def _foretell_restore(context: Context, live: Json | None, restored: Json) -> No
     if ds.is_daemonset(restored):
         refusals.check_owner(live)
         result = context.outcomes[Ref.of(restored)]
-        result.reasons = ["a rollback was requested", *(ds.template_changes(live, restored) if live else ())]
+        result.reasons = ["a rollback was requested", *(pod_template.template_changes(live, restored) if live else ())]
         if context.check_mode:
             states = node_states(
-                context.reader.snapshot(live), goal_for(context, restored), template=ds.template(restored)
+                context.reader.snapshot(live), goal_for(context, restored), template=pod_template.template(restored)
             )
             result.rows = rows.as_restored(rows.rows(states, foretold=True))

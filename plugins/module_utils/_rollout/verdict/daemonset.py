@@ -7,10 +7,12 @@ from functools import cached_property
 
 from ..._kube.objects import Json, Ref, dig
 from ..._text import count
+from ..output.result import Outcome
+from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.node_states import Goal, NodeProgress, NodeState, NodeStates
-from ..workloads.daemonset.outside_edits import outside_edit
 from ..workloads.daemonset.snapshot import Snapshot
+from ..workloads.outside_edits import outside_edit
 from . import rows
 from .goal import DaemonSetGoal
 
@@ -23,7 +25,7 @@ def node_states(
 ) -> NodeStates:
     """The nodes as they stand against the live template, or against one that is yet to be written."""
     live = snapshot.live
-    has_template = live is not None and (template is None or ds.has_template(live, template))
+    has_template = live is not None and (template is None or pod_template.has_template(live, template))
     goal = replace(
         goal,
         uid=dig(live, "metadata", "uid") or "",
@@ -102,6 +104,13 @@ class DaemonSetVerdict:
         if live and ds.rolls_itself(live) and old:
             return f"{self.ref} is RollingUpdate, so its controller goes on to replace {count(len(old), 'pod')}."
         return None
+
+    @property
+    def is_restoring(self) -> bool:
+        return self.goal.pods.proved
+
+    def fill(self, outcome: Outcome) -> None:
+        outcome.rows = self.rows
 
     def _counts(self, progress: NodeProgress) -> bool:
         """Not if `max_failed_nodes` excused it, or if it joined too late to be waited for."""

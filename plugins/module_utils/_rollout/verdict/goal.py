@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from ..._kube.objects import Json, Ref
@@ -40,7 +40,23 @@ class DaemonSetGoal:
 
 
 @dataclass(frozen=True)
+class ReplicatedGoal:
+    staged: bool = False  # its old pods may stay
+    tolerated: int = 0  # pods that may be unavailable
+    written: Json | None = None
+    inputs: tuple[Ref, ...] = ()
+    is_rolled: bool = False  # this run has changed its spec, or deleted a pod
+    is_restoring: bool = False  # then a rollback has succeeded only if its pods work
+    ended: Json | None = None  # a Job as it was seen when it had finished, in case its TTL removes it
+
+
+WorkloadGoal = DaemonSetGoal | ReplicatedGoal
+
+
+@dataclass(frozen=True)
 class TaskGoal:
-    daemonsets: Mapping[Ref, DaemonSetGoal]
+    workloads: Mapping[Ref, WorkloadGoal]
     config: Mapping[Ref, Json] = field(default_factory=dict)  # the data that the task declares and the pods consume
     is_rollback: bool = False  # then the goal is the journal's old state
+    present: Collection[Ref] = ()  # other objects that must exist; in a rollback, they must also work
+    absent: Collection[Ref] = ()  # and those that must not

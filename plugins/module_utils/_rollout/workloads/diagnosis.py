@@ -66,6 +66,16 @@ def is_broken(pod: Pod) -> bool:
     return not pod.ready and (pod.crashes > 0 or reason in (*_HOPELESS, *_PULL_FAILED, *_MAY_PASS))
 
 
+def lacks_image(pod: Pod) -> bool:
+    return pod.symptom is not None and pod.symptom.reason in (*_HOPELESS, *_PULL_FAILED)
+
+
+def is_backing_off(pod: Pod) -> bool:
+    """Its kubelet may wait for five minutes before the next try."""
+    is_down_again = pod.crashes > max(pod.restarts, 1)
+    return is_down_again or (pod.symptom is not None and pod.symptom.reason in ("CrashLoopBackOff", "ImagePullBackOff"))
+
+
 def verdict(pod: Pod, history: History, now: float, max_failures: int) -> str | None:
     """Why this pod fails the rollout, if it does by now. Reads on from "the pod"."""
     reason = pod.symptom.reason if pod.symptom else ""

@@ -1,4 +1,4 @@
-"""What a DaemonSet's pods consume, and whether it changed since they started. Pure functions.
+"""What a workload's pods consume, and whether it changed since they started. Pure functions.
 
 The annotation holds {"version": 1, "key": <id>, "inputs": {<input>: <digest>}}, and "rolledAt" once the
 template has that annotation. Changing how a name or a digest is made would restart every pod, so that needs a new
@@ -15,19 +15,20 @@ from dataclasses import dataclass, field, replace
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, dig
-from .daemonset import spec as ds
+from . import pod_template
 from .references import Use, config_named_by, is_config, is_secret
 
 VERSION = 1
 ABSENT = "absent"
 PENDING = "pending"  # a Secret that the cluster has yet to fill in
+RELOAD, IN_PLACE = "upkeep.cluster/reload", "in-place"
 UNKNOWN = "unknown"  # no digest equals it
 
 Objects = Mapping[Ref, Json | None]
 
 
-def uses(daemonset: Json) -> list[Use]:
-    return config_named_by(ds.pod_spec(daemonset), daemonset["metadata"]["namespace"])
+def uses(workload: Json) -> list[Use]:
+    return config_named_by(pod_template.pod_spec(workload), workload["metadata"]["namespace"])
 
 
 def digest(obj: Json | None, key: bytes | None = None) -> str:
@@ -38,6 +39,11 @@ def digest(obj: Json | None, key: bytes | None = None) -> str:
     payload = {name: value for name, value in obj.items() if name not in ignored and value not in (None, {})}
     text = json.dumps(payload, sort_keys=True, separators=(",", ":")).encode()
     return (hmac.new(key, text, "sha256") if key else hashlib.sha256(text)).hexdigest()[:32]
+
+
+def reloads_in_place(config: Json | None) -> bool:
+    """Whether pods take up its new data by themselves."""
+    return annotation(config, RELOAD) == IN_PLACE and is_config(Ref.of(config or {}))
 
 
 def key_id(key: bytes) -> str:
@@ -53,12 +59,12 @@ class Fingerprint:
     rolled_at: str | None = None  # the template's annotation, which ties this record to the pods that it describes
 
     @classmethod
-    def read(cls, daemonset: Json | None, key: bytes | None) -> Fingerprint:
+    def read(cls, workload: Json | None, key: bytes | None) -> Fingerprint:
         """Leaves out the Secrets that were recorded with another key."""
-        recorded, record = _parse(daemonset)
+        recorded, record = _parse(workload)
         has_key = key is not None and record.get("key") == key_id(key)
         inputs = {ref: value for ref, value in recorded.items() if has_key or not is_secret(ref)}
-        if daemonset and record.get("rolledAt") not in (None, ds.rolled_at(daemonset)):
+        if workload and record.get("rolledAt") not in (None, pod_template.rolled_at(workload)):
             # As after `kubectl rollout undo`: pods from before the change of config count as current again.
             return cls({ref: UNKNOWN if is_config(ref) else value for ref, value in inputs.items()}, key)
         return cls(inputs, key, record.get("rolledAt"))
@@ -92,7 +98,8 @@ class Fingerprint:
                 return self.inputs[ref]
             return self.digest(ref, before[ref]) if before and ref in before else None
 
-        return [ref for ref, obj in now.items() if baseline(ref) not in (None, self.digest(ref, obj))]
+        differing = (ref for ref, obj in now.items() if baseline(ref) not in (None, self.digest(ref, obj)))
+        return [ref for ref in differing if not reloads_in_place(now[ref])]
 
     def at_start(self, now: Objects, *, rolling: bool, rolled_at: str | None = None) -> Fingerprint:
         """Unless all pods start anew, records of triggers that this run omits stay good."""
@@ -109,19 +116,19 @@ class Fingerprint:
         return replace(self, inputs={**self.inputs, **{ref: self.digest(ref, obj) for ref, obj in now.items()}})
 
 
-def recorded_inputs(daemonset: Json | None) -> list[Ref]:
-    return list(_parse(daemonset)[0])
+def recorded_inputs(workload: Json | None) -> list[Ref]:
+    return list(_parse(workload)[0])
 
 
-def _parse(daemonset: Json | None) -> tuple[dict[Ref, str], Json]:
+def _parse(workload: Json | None) -> tuple[dict[Ref, str], Json]:
     try:
-        record = json.loads(annotation(daemonset, ds.FINGERPRINT) or "")
+        record = json.loads(annotation(workload, pod_template.FINGERPRINT) or "")
         if record["version"] == VERSION:
             return {_ref(name): value for name, value in record["inputs"].items()}, record
     except (ValueError, KeyError, TypeError, AttributeError):
         return {}, {}  # missing or mangled: the next rollout takes a new baseline
     raise UpkeepError(
-        f"{Ref.of(daemonset or {})} has a fingerprint of version {record['version']}, "
+        f"{Ref.of(workload or {})} has a fingerprint of version {record['version']}, "
         "from a newer release of upkeep.cluster. Upgrade the collection."
     )
 

@@ -72,6 +72,8 @@ class Pod(NamedTuple):
     stale_config: bool = False
     finalizers: tuple[str, ...] = ()
     secrets: tuple[Ref, ...] = ()  # those that it names, if it has trouble that a message may quote
+    created: str = ""  # by the API server's clock
+    finished: str = ""  # its phase, if it has ended for good
 
     @classmethod
     def of(cls, pod: Json) -> Pod:
@@ -98,6 +100,8 @@ class Pod(NamedTuple):
             stale_config=annotation(pod, STALE_CONFIG) is not None,
             finalizers=tuple(metadata.get("finalizers") or ()),
             secrets=_secrets(pod) if any(crashes) or (inits + mains and not is_ready) else (),
+            created=metadata.get("creationTimestamp") or "",
+            finished=status["phase"] if status.get("phase") in ("Succeeded", "Failed") else "",
         )
 
     @property
@@ -106,7 +110,7 @@ class Pod(NamedTuple):
 
 
 class Event(NamedTuple):
-    """A warning about a pod or a DaemonSet."""
+    """A warning about a pod or its workload."""
 
     subject: str
     reason: str

@@ -94,4 +94,5 @@ class ComponentAction(ReportedAction):
 
     def _result(self, run: Run) -> Json:
         diff = {"diff": run.diffs} if self._task.diff else {}
-        return {"changed": run.changed, "daemonsets": run.daemonsets, **diff}
+        releases = {"releases": run.releases} if run.releases else {}
+        return {"changed": run.changed, "daemonsets": run.daemonsets, **releases, **diff}

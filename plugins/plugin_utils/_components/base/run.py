@@ -28,6 +28,7 @@ class Run:
     warn: Callable[[str], None]
     changed: bool = False
     daemonsets: list[Json] = field(default_factory=list)
+    releases: list[Json] = field(default_factory=list)
     diffs: list[Json] = field(default_factory=list)
 
     @property
@@ -59,6 +60,11 @@ class Run:
 
     def call(self, arguments: Json) -> None:
         self.add(self.module(arguments))
+
+    def add_release(self, release: Ref, result: Json) -> None:
+        found: Json = {"revision": None, "workloads": [], "pruned": []}
+        found.update({key: result[key] for key in found if key in result})
+        self.releases.append({"namespace": release.namespace, "name": release.name, **found})
 
     def add(self, result: Json) -> None:
         """Takes in a rollout's result, and fails if it did."""

@@ -106,8 +106,10 @@ def test_broken_pods_go_first_and_count_against_the_limit(case):
     case.wait(lambda: len(case.pods()) == 12 and len(case.images()) == 9, "the pods that work")
     with case.history() as history:
         case.roll([settings(), failing_on(agent(V2, strategy="OnDelete"))], max_unavailable=2)
-    assert (sorted(history.touched[:3]), history.fewest_ready, case.images()) == (broken, 9, on(FLEET, V2))
-    assert sum(pod.ready for pod in history.when_first_stopped(history.touched[3])) >= 10
+    # The last broken pod and the first healthy one may be deleted side by side.
+    assert (set(history.touched[:2]) < set(broken) < set(history.touched[:4]), history.fewest_ready) == (True, 9)
+    assert sum(pod.ready for pod in history.when_first_stopped(FLEET[0])) >= 10
+    assert case.images() == on(FLEET, V2)
 
 
 def test_stage_replaces_no_pod_and_nodes_only_theirs(either_case):

@@ -35,10 +35,10 @@ def journal(state=State.FINISHED, name="agent", started="1", peers=(), **fields)
 def test_each_state_with_each_live_object(state, undone, nothing, live):
     last = journal(state)
     if live in undone | nothing:
-        assert what_to_undo([last], {last.daemonset: LIVES[live]}, []) == [last] * (live in undone)
+        assert what_to_undo([last], {last.owner: LIVES[live]}, []) == [last] * (live in undone)
     else:
         with pytest.raises(UpkeepError, match=r"changed nothing.*someone else"):
-            what_to_undo([last], {last.daemonset: LIVES[live]}, [])
+            what_to_undo([last], {last.owner: LIVES[live]}, [])
 
 
 @pytest.mark.parametrize(

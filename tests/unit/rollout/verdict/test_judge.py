@@ -40,7 +40,7 @@ def verdict(pods=(A, B), daemonset=None, nodes=NODES, back_to=None, **seen):
 
 
 def outcomes(found):
-    return [row["outcome"] for row in found.daemonsets[AGENT].rows]
+    return [row["outcome"] for row in found.workloads[AGENT].rows]
 
 
 def test_ok():

@@ -8,6 +8,7 @@ from ...._kube.objects import Json, Ref, controller_of, dig
 from ...._kube.wait import wait_for
 from ...context import Context
 from ...planning.refusals import selector_changed
+from .. import pod_template
 from ..pod import GENERATION_LABEL, HASH_LABEL
 from . import spec as ds
 
@@ -30,7 +31,10 @@ def hand_over(context: Context, new: Json) -> None:
     selector = new["spec"]["selector"]
     keys = [*(selector.get("matchLabels") or ()), *(term["key"] for term in selector.get("matchExpressions") or ())]
     # A new DaemonSet counts its templates from 1 again, and would take a pod of the same number for current.
-    labels = {**{key: dig(ds.template(new), "metadata", "labels", key) for key in keys}, GENERATION_LABEL: None}
+    labels = {
+        **{key: dig(pod_template.template(new), "metadata", "labels", key) for key in keys},
+        GENERATION_LABEL: None,
+    }
     concurrently(lambda pod: client.patch(pod, {"metadata": {"labels": labels}}), _orphans(context, ref, "v1", "Pod"))
     concurrently(client.delete, _orphans(context, ref, ds.API_VERSION, "ControllerRevision"))
 

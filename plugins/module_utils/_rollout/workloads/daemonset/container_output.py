@@ -10,7 +10,7 @@ from ...._errors import UpkeepError
 from ...._kube.client import ApiError, Client
 from ...._kube.objects import Json, Ref, dig
 from ...journal import store
-from ..fingerprint import ABSENT, recorded_inputs, uses
+from ..fingerprint import ABSENT, recorded_inputs, reloads_in_place, uses
 from ..pod import HASH_LABEL, Event, Pod
 from ..quoted_output import event_shown, pod_shown
 from ..references import is_secret
@@ -81,6 +81,8 @@ class ContainerOutput:
 
     def _lost_value(self, snapshot: Snapshot, pod: Pod, ref: Ref, optional: bool) -> str | None:
         fingerprint = snapshot.fingerprint
+        if reloads_in_place(snapshot.inputs[ref]):
+            return f"{ref} may have changed since the pod started"
         if ref in recorded_inputs(snapshot.live) and ref not in fingerprint.inputs:
             return f"{ref} cannot be compared with the fingerprint, for lack of its key"
         if not fingerprint.knows(ref):

@@ -4,31 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...._errors import UpkeepError
 from ...._kube.objects import Json, Ref, annotation, dig
 from ...._text import first_few
 from ...context import Context
 from ...options import Pace
 from ...output import messages
 from ...verdict import rows
+from .. import pod_template
+from ..common import logs
+from ..common.errors import RolloutError
+from ..common.pod_metadata import patch_pods
 from ..pod import GENERATION_LABEL, HASH_LABEL, Pod
-from . import logs
 from . import spec as ds
+from .container_output import ContainerOutput
 from .node_states import Goal, NodeState, NodeStates
 from .pacing import Pacer
-from .pod_metadata import patch_pods
 from .watcher import RetargetedError, RolloutWatcher
 
 _LOGGED_FAILURES = 3
 _RETARGETS = 5
-
-
-class RolloutError(UpkeepError):
-    """The message reads on from "failed to roll out: "."""
-
-    def __init__(self, cause: str, look: str | None = None) -> None:
-        super().__init__(cause)
-        self.look = look
 
 
 def goal_for(context: Context, daemonset: Json) -> Goal:
@@ -37,7 +31,7 @@ def goal_for(context: Context, daemonset: Json) -> Goal:
     return Goal(
         uid=dig(daemonset, "metadata", "uid") or "",
         revision="",
-        pod_spec=ds.pod_spec(daemonset),
+        pod_spec=pod_template.pod_spec(daemonset),
         min_ready=daemonset["spec"].get("minReadySeconds") or 0,
         project_labels=context.reader.project_labels(daemonset["metadata"]["namespace"]),
         max_pod_failures=options.pace.max_pod_failures,
@@ -84,7 +78,7 @@ class Driver:
             # The controller would delete these, and make no successor. It goes by this label; we go by the hash.
             label = {GENERATION_LABEL: annotation(daemonset, ds.TEMPLATE_GENERATION)}
             patch_pods(self._context, self._ref, self._stranded, {"labels": label})
-        wanted = ds.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None)
+        wanted = pod_template.marked(ds.released(daemonset, ds.strategy(self._target)), fingerprint, None)
         final = client.amend(daemonset, wanted)
         self._context.changed |= final is not daemonset
         return wanted if ds.is_overtaken(daemonset, final) else final
@@ -146,10 +140,11 @@ class Driver:
 
     def _add_logs(self, states: NodeStates) -> str | None:
         """Now, because a rollback deletes the pods. Returns the command that shows more."""
-        look = None
+        context, look = self._context, None
+        shown = ContainerOutput(context.client, context.reader, self._ref).text
         for progress in messages.first_failures(states, _LOGGED_FAILURES):
             if progress.failure and (pod := progress.failure.pod):
                 look = look or f"kubectl -n {self._ref.namespace} describe pod {pod.name}"
-                if (pod.crash or not pod.symptom) and (log := logs.last_lines(self._context, self._target, pod)):
+                if (pod.crash or not pod.symptom) and (log := logs.last_lines(context, self._target, pod, shown)):
                     self._watched.failures[progress.name].setdefault("log", log)
         return look

@@ -13,8 +13,8 @@ from ...options import Selection
 from ...output.task_output import TaskOutput
 from ...reader import Reader, pods_of, warnings_in
 from ...verdict.daemonset import DaemonSetVerdict
-from ...verdict.goal import DaemonSetGoal, TaskGoal
-from ...verdict.judge import LastRead, judge
+from ...verdict.goal import DaemonSetGoal
+from .. import pod_template
 from ..fingerprint import Fingerprint, recorded_inputs, uses
 from ..pod import HASH_LABEL, Event, Pod
 from ..references import is_secret
@@ -31,10 +31,10 @@ def describe_daemonsets(
     output = TaskOutput(warn)
     reader = Reader(client, output.warn)
     reader.secrets = output.secrets
-    return output.result_of(lambda: _describe_all(client, reader, selection))
+    return output.result_of(lambda: describe_all(client, reader, selection))
 
 
-def _describe_all(client: Client, reader: Reader, selection: Selection) -> list[Json]:
+def describe_all(client: Client, reader: Reader, selection: Selection) -> list[Json]:
     daemonsets = reader.daemonsets(selection)
     if not daemonsets:
         return []
@@ -47,9 +47,8 @@ def _describe_all(client: Client, reader: Reader, selection: Selection) -> list[
     revisions = client.list(ds.API_VERSION, "ControllerRevision", source.namespace, source.label_selector)
     snapshots = {Ref.of(each): _snapshot(reader, each, revisions, pods[each["metadata"]["uid"]]) for each in daemonsets}
     snapshots = {ref: ContainerOutput(client, reader, ref).snapshot(each) for ref, each in snapshots.items()}
-    goal = TaskGoal({Ref.of(each): _goal(reader, each) for each in daemonsets})
-    verdicts = judge(LastRead(snapshots), {}, goal).daemonsets
-    return [_describe(each, verdicts[Ref.of(each)]) for each in daemonsets]
+    verdicts = (DaemonSetVerdict(Ref.of(each), snapshots[Ref.of(each)], _goal(reader, each)) for each in daemonsets)
+    return [_describe(each, verdict) for each, verdict in zip(daemonsets, verdicts, strict=True)]
 
 
 def _snapshot(reader: Reader, daemonset: Json, revisions: list[Json], pods: list[Pod]) -> Snapshot:
@@ -67,7 +66,7 @@ def _snapshot(reader: Reader, daemonset: Json, revisions: list[Json], pods: list
 def _goal(reader: Reader, daemonset: Json) -> DaemonSetGoal:
     labels = reader.project_labels(daemonset["metadata"]["namespace"])
     return DaemonSetGoal(
-        Goal(uid="", revision="", pod_spec=ds.pod_spec(daemonset), project_labels=labels, replace=False)
+        Goal(uid="", revision="", pod_spec=pod_template.pod_spec(daemonset), project_labels=labels, replace=False)
     )
 
 

@@ -12,10 +12,11 @@ from ...journal.names import PREPULL
 from ...options import ALL, Pace
 from ...output import messages
 from ...verdict import rows
+from .. import pod_template
+from ..common.errors import RolloutError
 from ..pod import Pod
 from ..references import containers
-from . import spec as ds
-from .driver import RolloutError, goal_for
+from .driver import goal_for
 from .pacing import Pacer
 from .watcher import RolloutWatcher
 
@@ -28,7 +29,7 @@ _RESOURCES = {"cpu": "10m", "memory": "32Mi"}  # a quota demands some
 
 def helper_for(before: Json | None, after: Json) -> Json | None:
     """Its command does not exist, so it needs no shell and runs nothing of the image."""
-    spec, known = ds.pod_spec(after), ds.images(before).values() if before else ()
+    spec, known = pod_template.pod_spec(after), pod_template.images(before).values() if before else ()
     fresh = {each["image"]: each for each in containers(spec) if each.get("image") not in (None, *known)}
     if not fresh:
         return None
@@ -66,7 +67,7 @@ def _has_image(status: Json) -> bool:
 
 def clear(context: Context, daemonset: Ref) -> None:
     if helper := context.client.get(names.ref(PREPULL, daemonset)):
-        removal.remove_daemonset(context, helper)
+        removal.remove_workload(context, helper)
 
 
 def pull(context: Context, before: Json | None, after: Json) -> None:

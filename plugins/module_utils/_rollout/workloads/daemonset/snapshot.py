@@ -8,15 +8,16 @@ from functools import cached_property
 
 from ...._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
 from ...._kube.status import is_observed
-from .. import diagnosis
-from ..fingerprint import Fingerprint, Objects
+from .. import diagnosis, pod_template
+from ..consumed import ConsumedConfig
+from ..fingerprint import Objects
 from ..pod import HASH_LABEL, Event, Node, Pod
 from ..references import is_config
 from . import spec as ds
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(ConsumedConfig):
     live: Json | None
     revisions: Sequence[Json] = ()
     pods: Sequence[Pod] = ()
@@ -41,31 +42,8 @@ class Snapshot:
     def current_pods(self) -> list[Pod]:
         return [pod for pod in self._running if pod.revision in self.hashes]
 
-    @cached_property
-    def fingerprint(self) -> Fingerprint:
-        return Fingerprint.read(self.live, self.key)
-
-    @cached_property
-    def edited(self) -> list[Ref]:
-        """The inputs that differ from the fingerprint, and that some pod has yet to start with."""
-        return [ref for ref in self._differing if ref not in self.picked_up]
-
-    @cached_property
-    def picked_up(self) -> Objects:
-        """The inputs that differ from the fingerprint, and that another tool has rolled the pods onto."""
-        return {
-            ref: self.inputs[ref]
-            for ref in self._differing
-            if self.current_pods and all(self.started_with(pod, ref) for pod in self.current_pods)
-        }
-
-    def lacking(self, pod: Pod) -> list[Ref]:
-        """The inputs that changed after a pod started."""
-        return [ref for ref in self.edited if not self.started_with(pod, ref)]
-
     @property
     def is_healthy(self) -> bool:
-        """Whether all its pods run the live template and config, and none has ever crashed."""
         down = {node.name for node in self.nodes or () if not node.ready}
         pods = [pod for pod in self._running if pod.node not in down]
         runs_well = (
@@ -100,12 +78,10 @@ class Snapshot:
     @cached_property
     def _current_revision(self) -> Json | None:
         newest = next(iter(self._owned_revisions), None)
-        is_current = self.live and newest and (is_observed(self.live) or ds.has_template(self.live, _template(newest)))
+        is_current = (
+            self.live and newest and (is_observed(self.live) or pod_template.has_template(self.live, _template(newest)))
+        )
         return newest if is_current else None
-
-    @cached_property
-    def _differing(self) -> list[Ref]:
-        return self.fingerprint.changed(self.inputs)
 
     def started_with(self, pod: Pod, ref: Ref) -> bool:
         """By the order of writes, which needs no clock: the config, then the revision, then the pods made from it.
@@ -126,4 +102,4 @@ def _hash(revision: Json | None) -> str:
 
 def _template(revision: Json) -> Json:
     template = dig(revision, "data", "spec", "template") or {}
-    return {key: ds.comparable(value) for key, value in template.items() if key != "$patch"}
+    return {key: pod_template.comparable(value) for key, value in template.items() if key != "$patch"}

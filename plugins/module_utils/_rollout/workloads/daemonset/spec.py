@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
 
-from ...._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
 from ...._kube.objects import Json, Ref, annotation, dig, merge_patch, selects
 from ...options import Amount
-from ..references import containers
 
 API_VERSION, KIND = "apps/v1", "DaemonSet"
 
-FINGERPRINT = "upkeep.cluster/fingerprint"
 HELD = "upkeep.cluster/held-strategy"  # the user's strategy, while we keep the DaemonSet OnDelete
 REPLACE = "upkeep.cluster/replace"
-ROLLED_AT = "upkeep.cluster/rolled-at"  # on the pod template: makes a new revision of a config change
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 
 PLACEMENT_FIELDS = ("nodeName", "nodeSelector", "affinity", "tolerations")
@@ -28,29 +23,6 @@ def ref(namespace: str | None, name: str) -> Ref:
 
 def is_daemonset(obj: Json) -> bool:
     return (obj["apiVersion"], obj["kind"]) == (API_VERSION, KIND)
-
-
-def template(daemonset: Json) -> Json:
-    result: Json = daemonset["spec"]["template"]
-    return result
-
-
-def comparable(value: Any) -> Any:
-    """Without each `creationTimestamp: null`, which Kubernetes puts into a template until 1.33 and not from 1.34."""
-    if isinstance(value, list):
-        return [comparable(item) for item in value]
-    if isinstance(value, dict):
-        return {key: comparable(item) for key, item in value.items() if (key, item) != ("creationTimestamp", None)}
-    return value
-
-
-def has_template(daemonset: Json, wanted: Json) -> bool:
-    return bool(comparable(template(daemonset)) == comparable(wanted))
-
-
-def pod_spec(daemonset: Json) -> Json:
-    result: Json = template(daemonset)["spec"]
-    return result
 
 
 def was_held(daemonset: Json | None) -> bool:
@@ -125,18 +97,8 @@ def released(daemonset: Json, to: str | None = None) -> Json:
     return result
 
 
-def marked(daemonset: Json, fingerprint: str | None, rolled_at: str | None) -> Json:
-    marks: Json = {}
-    if fingerprint or annotation(daemonset, FINGERPRINT):
-        marks["metadata"] = {"annotations": {FINGERPRINT: fingerprint}}
-    if rolled_at:
-        marks["spec"] = {"template": {"metadata": {"annotations": {ROLLED_AT: rolled_at}}}}
-    result: Json = merge_patch(daemonset, marks)
-    return result
-
-
 def completed(manifest: Json, live: Json | None) -> Json:
-    """A manifest with what must carry over from the live object."""
+    """A manifest with the selector and the strategy that it leaves to the live object."""
     desired = copy.deepcopy(manifest)
     spec, labels = desired["spec"], dig(desired, "spec", "template", "metadata", "labels") or {}
     if "selector" not in spec:  # extensions/v1beta1 took it from the labels, once
@@ -147,49 +109,4 @@ def completed(manifest: Json, live: Json | None) -> Json:
         return desired
     if not dig(spec, "updateStrategy", "type") and (strategy(live) == ROLLING_UPDATE or is_drain_only(live)):
         spec.setdefault("updateStrategy", {})["type"] = strategy(live)
-    keep_triggered_images(desired, live)
-    return marked(desired, annotation(live, FINGERPRINT), rolled_at(live))
-
-
-def rolled_at(daemonset: Json) -> str | None:
-    return annotation(template(daemonset), ROLLED_AT)
-
-
-def images(daemonset: Json) -> dict[str, str | None]:
-    return {container["name"]: container.get("image") for container in containers(pod_spec(daemonset))}
-
-
-def keep_triggered_images(desired: Json, live: Json) -> None:
-    triggers = annotation(desired, IMAGE_TRIGGERS) or annotation(live, IMAGE_TRIGGERS)
-    for container in _triggered_containers(desired, triggers):
-        container["image"] = images(live).get(container["name"]) or container.get("image")
-
-
-def _triggered_containers(daemonset: Json, triggers: str | None) -> list[Json]:
-    """The containers whose image an OpenShift image trigger sets."""
-    try:
-        return [trigger.container for trigger in image_triggers(daemonset, triggers) if trigger.container]
-    except ValueError:
-        return []  # OpenShift ignores such an annotation too
-
-
-def untriggered_template(daemonset: Json) -> Json:
-    """The pod template without the images that are not ours to set."""
-    blanked = copy.deepcopy({"spec": {"template": template(daemonset)}})
-    for container in _triggered_containers(blanked, annotation(daemonset, IMAGE_TRIGGERS)):
-        container["image"] = ""
-    return template(blanked)
-
-
-def template_changes(before: Json, after: Json) -> list[str]:
-    """What a new pod template changes, in words. Only images are quoted: other values may be secret."""
-    old_images = images(before)
-    changes, rest = [], copy.deepcopy(after)
-    for container in containers(pod_spec(rest)):
-        old, new = old_images.get(container["name"]), container.get("image")
-        if old and old != new:
-            changes.append(f'image of container "{container["name"]}" changed from {old} to {new}')
-            container["image"] = old
-    if not has_template(marked(before, None, "-"), template(marked(rest, None, "-"))):
-        changes.append("the pod template changed")
-    return changes
+    return desired

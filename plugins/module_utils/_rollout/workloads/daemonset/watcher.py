@@ -13,12 +13,13 @@ from ...._kube.watch import Change, Source, Watch
 from ...context import REMINDER_SECONDS, Context
 from ...output import messages
 from ...reader import NO_NODES, NODES, pods_of, warnings_in
+from .. import pod_template
 from ..diagnosis import PATIENCE_SECONDS
+from ..outside_edits import outside_edit, strategy_writer
 from ..pod import Event, Node, Pod
 from . import spec as ds
 from .container_output import ContainerOutput
 from .node_states import Goal, NodeStates
-from .outside_edits import outside_edit, strategy_writer
 from .pacing import Pacer
 from .snapshot import Snapshot
 
@@ -149,6 +150,7 @@ class RolloutWatcher(Watch):
 
     def _take(self, changes: list[Change], states: NodeStates | None) -> None:
         self._context.guard()
+        self._context.meanwhile()
         now = self.clock.now
         self._heard_at = now if changes else self._heard_at
         for kind, value, gone in changes:
@@ -192,7 +194,7 @@ class RolloutWatcher(Watch):
         if edit or live is None:
             raise UpkeepError(f"{edit} during the rollout")
         self.daemonset = live
-        if ds.images(live) != ds.images(ours):
+        if pod_template.images(live) != pod_template.images(ours):
             raise RetargetedError("its image trigger keeps changing the image")
 
     def _report(self, pacer: Pacer) -> None:

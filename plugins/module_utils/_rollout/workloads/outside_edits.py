@@ -1,11 +1,11 @@
-"""What someone else has done to a DaemonSet since this run last saw it. Pure functions."""
+"""What someone else has done to a workload since this run last saw it. Pure functions."""
 
 from __future__ import annotations
 
-from ...._kube.last_writer import someone_else
-from ...._kube.objects import Json
-from ...journal.entry import signature
-from . import spec as ds
+from ..._kube.last_writer import someone_else
+from ..._kube.objects import Json
+from ..journal.entry import signature
+from . import pod_template
 
 
 def outside_edit(ours: Json | None, live: Json | None) -> str | None:
@@ -14,7 +14,7 @@ def outside_edit(ours: Json | None, live: Json | None) -> str | None:
         return f"{someone_else(live, 'spec')} created it" if live else None
     if live is None or live["metadata"]["uid"] != ours["metadata"]["uid"]:
         return "someone else deleted it"
-    if signature(live) != signature(ours) or ds.rolled_at(live) != ds.rolled_at(ours):
+    if signature(live) != signature(ours) or pod_template.rolled_at(live) != pod_template.rolled_at(ours):
         return f"{someone_else(live, 'spec', since=ours)} changed it"
     return None
 

@@ -10,12 +10,12 @@ from ...context import Context
 from ..pod import Pod
 
 
-def patch_pods(context: Context, daemonset: Ref, pods: Sequence[Pod], metadata: Json) -> None:
+def patch_pods(context: Context, workload: Ref, pods: Sequence[Pod], metadata: Json) -> None:
     """Passes over a pod that has gone meanwhile."""
 
     def patch(pod: Pod) -> None:
         try:
-            context.client.patch(Ref("v1", "Pod", pod.name, daemonset.namespace), {"metadata": metadata})
+            context.client.patch(Ref("v1", "Pod", pod.name, workload.namespace), {"metadata": metadata})
             context.changed = True
         except ApiError as error:
             if error.status != 404:

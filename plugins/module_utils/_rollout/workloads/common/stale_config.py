@@ -15,7 +15,7 @@ def started_since(pods: Iterable[Pod], restarts: Mapping[str, int]) -> list[Pod]
     return [pod for pod in pods if pod.grace is None and pod.restarts > restarts.get(pod.uid, -1)]
 
 
-def mark(context: Context, daemonset: Ref, pods: Sequence[Pod]) -> None:
+def mark(context: Context, workload: Ref, pods: Sequence[Pod]) -> None:
     """On the pod, so that it counts as stale for every later run and for k8s_daemonset_info."""
     unmarked = [pod for pod in pods if not pod.stale_config]
-    patch_pods(context, daemonset, unmarked, {"annotations": {STALE_CONFIG: "1"}})
+    patch_pods(context, workload, unmarked, {"annotations": {STALE_CONFIG: "1"}})

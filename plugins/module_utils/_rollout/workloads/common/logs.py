@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ...._kube.client import ApiError
 from ...._kube.objects import Json, Ref
 from ...context import Context
+from .. import pod_template
 from ..pod import Pod
-from . import spec as ds
-from .container_output import ContainerOutput
 
 _LINES = 25
 _CHARACTERS = 3000
 
 
-def last_lines(context: Context, daemonset: Json, pod: Pod) -> str:
-    ref = Ref("v1", "Pod", pod.name, daemonset["metadata"]["namespace"])
-    container = pod.crash.container if pod.crash else ds.pod_spec(daemonset)["containers"][0]["name"]
+def last_lines(context: Context, workload: Json, pod: Pod, shown: Callable[[Pod, str], str]) -> str:
+    """`shown` gives the text, or why it is withheld."""
+    ref = Ref("v1", "Pod", pod.name, workload["metadata"]["namespace"])
+    container = pod.crash.container if pod.crash else pod_template.pod_spec(workload)["containers"][0]["name"]
     text = _read(context, ref, container, previous=None)
-    if pod.crash:  # read last, because the container may have restarted at any moment
+    if pod.crash and not pod.finished:  # read last, because the container may have restarted at any moment
         text = _read(context, ref, container, previous="true") or text
-    text = ContainerOutput(context.client, context.reader, Ref.of(daemonset)).text(pod, text)
+    text = shown(pod, text)
     # Before it is cut, or the end of a value would no longer be recognised.
     return context.reader.secrets.struck_from(text).rstrip()[-_CHARACTERS:]
 

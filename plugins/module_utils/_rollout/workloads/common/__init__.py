@@ -1,0 +1,1 @@
+"""What every kind does with its pods. Reads logs, and writes only pods' metadata."""

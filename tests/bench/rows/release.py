@@ -1,0 +1,115 @@
+"""A chart with a DaemonSet, a Deployment and a StatefulSet, against `helm upgrade --install --wait`."""
+
+import contextlib
+import json
+import subprocess
+import threading
+from pathlib import Path
+
+from support.rollout.releases import CHART, path_with
+
+from .. import contenders, objects
+from ..clusters import NAMESPACE
+from ..table import Line, describe, median, say
+
+_WITHOUT_DASHBOARDS = 11  # objects
+
+
+def release(lab):
+    fleet = lab.fleet(3)
+    start = median([contenders.run(fleet, contenders.playbook(fleet, [{"meta": "noop"}])) for _ in range(lab.repeats)])
+    samples = {(tool, work): [] for tool in (_helm, _upkeep) for work in ("same", "new")}
+    for tool in (_helm, _upkeep):  # one after the other, as a release has one owner
+        _run(fleet, tool, 30, next(fleet.images))
+        for _ in range(lab.repeats):
+            image = next(fleet.images)
+            for work in ("new", "same"):
+                samples[tool, work].append(_run(fleet, tool, 30, image))
+                say(f"  {tool.__name__[1:]}, {work}: {describe(samples[tool, work][-1:])}")
+        _remove(fleet)
+    ours, helms = samples[_upkeep, "same"], samples[_helm, "same"]
+    share, writes = (median(ours) - start) / median(helms), sum(sample.requests.writes for sample in ours)
+    yield Line(
+        "A chart of 30 objects, with no change",
+        describe(ours),
+        f"Helm: {describe(helms)}",
+        f"{share:.2f} x Helm without Ansible's start of {start:.1f} s, {writes} writes",
+        "At most 1.0 x, and no write",
+        share <= 1 and not writes,
+    )
+    ours, helms = samples[_upkeep, "new"], samples[_helm, "new"]
+    allowed = 1.15 * median(helms) + 2
+    yield Line(
+        "The same chart with a new image",
+        describe(ours),
+        f"Helm: {describe(helms)}",
+        f"{median(ours) / median(helms):.2f} x Helm",
+        f"At most 1.15 x Helm + 2 s ({allowed:.1f} s)",
+        median(ours) <= allowed,
+    )
+    yield _growth(fleet)
+
+
+def _growth(fleet):
+    found = {}
+    for size in (30, 200):
+        _run(fleet, _upkeep, size, next(fleet.images))
+        with _MostThreads(fleet.folder / "playbook.yml") as threads:
+            found[size] = (_run(fleet, _upkeep, size, next(fleet.images), mode=str(size)), threads)
+        _remove(fleet)
+    (_, few), (sample, many) = found.values()
+    return Line(
+        "A chart of 200 objects with a new image",
+        f"{describe([sample])}, {many.count} threads",
+        f"30 objects: {few.count} threads",
+        f"{many.count - few.count:+} threads",
+        "At most 5 threads more, and under 150 MiB",
+        many.count <= few.count + 5 and sample.mebibytes < 150,
+    )
+
+
+def _run(fleet, tool, size, image, **values):
+    values |= {"image": image, "dashboards": size - _WITHOUT_DASHBOARDS, "hooks": False, "job": False}
+    sample = contenders.run(fleet, ["env", f"PATH={path_with('helm')}", *tool(fleet, values)])
+    pods = [pod for pods in fleet.pods_by_node().values() for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+    pods = [pod for pod in pods if pod["metadata"]["labels"]["app"] in ("controller", "store", "agent")]
+    assert [(objects.image_of(pod), objects.is_available(pod)) for pod in pods] == [(image, True)] * 7, tool.__name__
+    return sample
+
+
+def _helm(fleet, values):
+    settings = [f"--set-json={key}={json.dumps(value)}" for key, value in values.items()]
+    return ["helm", "upgrade", "--install", "--wait", f"--namespace={NAMESPACE}", "storage", CHART, *settings]
+
+
+def _upkeep(fleet, values):
+    options = {"namespace": NAMESPACE, "release": "storage", "chart_ref": str(CHART), "values": values, "soak": 0}
+    return contenders.playbook(fleet, [{contenders.ROLLOUT: options}])
+
+
+def _remove(fleet):
+    kinds = "deployments,statefulsets,services,roles,rolebindings,pools"
+    command = [fleet.kubectl, f"--kubeconfig={fleet.kubeconfig}", f"--namespace={NAMESPACE}", "delete", "--all", kinds]
+    subprocess.run(command, check=True, capture_output=True)
+    fleet.clear()
+
+
+class _MostThreads:
+    """Of any process that runs the playbook."""
+
+    def __init__(self, playbook):
+        self._playbook, self._done, self.count = bytes(playbook), threading.Event(), 0
+
+    def __enter__(self):
+        threading.Thread(target=self._look, daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._done.set()
+
+    def _look(self):
+        while not self._done.wait(0.05):
+            for process in Path("/proc").glob("[0-9]*"):
+                with contextlib.suppress(OSError):
+                    if self._playbook in (process / "cmdline").read_bytes():
+                        self.count = max(self.count, len(list((process / "task").iterdir())))
