@@ -55,7 +55,7 @@ def _growth(fleet):
     for size in (30, 200):
         _run(fleet, _upkeep, size, next(fleet.images))
         with _MostThreads(fleet.folder / "playbook.yml") as threads:
-            found[size] = (_run(fleet, _upkeep, size, next(fleet.images), mode=str(size)), threads)
+            found[size] = (_run(fleet, _upkeep, size, next(fleet.images), mode=f"of-{size}"), threads)
         _remove(fleet)
     (_, few), (sample, many) = found.values()
     return Line(
