@@ -35,6 +35,15 @@ def epoch(timestamp: str | None) -> float:
     return max(datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp(), 0) if timestamp else 0
 
 
+def release_ref(namespace: str | None, name: str) -> Ref:
+    """It is no API object."""
+    return Ref("upkeep.cluster", "Release", name, namespace)
+
+
+def is_release(ref: Ref) -> bool:
+    return ref == release_ref(ref.namespace, ref.name)
+
+
 def dig(obj: Any, *path: str) -> Any:
     """The value at a path of keys, or None."""
     for key in path:

@@ -48,6 +48,9 @@ class Context:
         self._epoch = time.time() - time.monotonic()
         self.started = self.now()
 
+    def keep(self, *refs: Ref) -> None:
+        self.kept += [ref for ref in refs if ref not in self.kept]
+
     def now(self) -> float:
         """Seconds since the epoch, on a clock that never jumps."""
         return self._epoch + time.monotonic()

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._errors import UpkeepError
-from .._kube.objects import Json, Ref
-from .release import marks
+from .._kube.objects import Json, Ref, release_ref
 
 SELECTION_SPEC: Json = {
     "namespace": {"type": "str"},
@@ -174,7 +173,7 @@ def parse_release(params: Mapping[str, Any]) -> Ref | None:
         raise UpkeepError("`release` needs `namespace`.")
     if params["name"] or params["label_selectors"]:
         raise UpkeepError("`release` cannot be combined with `name` or `label_selectors`.")
-    return marks.release_ref(params["namespace"], name)
+    return release_ref(params["namespace"], name)
 
 
 def _check_release(params: Mapping[str, Any]) -> None:

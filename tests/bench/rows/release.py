@@ -1,12 +1,11 @@
 """A chart with a DaemonSet, a Deployment and a StatefulSet, against `helm upgrade --install --wait`."""
 
 import contextlib
-import json
 import subprocess
 import threading
 from pathlib import Path
 
-from support.rollout.releases import CHART, path_with
+from support.rollout.releases import CHART, helm_upgrade, path_with
 
 from .. import contenders, objects
 from ..clusters import NAMESPACE
@@ -78,8 +77,7 @@ def _run(fleet, tool, size, image, **values):
 
 
 def _helm(fleet, values):
-    settings = [f"--set-json={key}={json.dumps(value)}" for key, value in values.items()]
-    return ["helm", "upgrade", "--install", "--wait", f"--namespace={NAMESPACE}", "storage", CHART, *settings]
+    return ["helm", *helm_upgrade(values), f"--namespace={NAMESPACE}"]
 
 
 def _upkeep(fleet, values):

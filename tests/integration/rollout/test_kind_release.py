@@ -1,11 +1,9 @@
 """A chart's whole life with real pods: from Helm, through every kind's failure, and back to Helm."""
 
-import json
-
 from support.rollout.api import path_of
 from support.rollout.case import assert_names
 from support.rollout.objects import V1, V2
-from support.rollout.releases import CHART, helm, pods_of, running, uids, with_tools
+from support.rollout.releases import CHART, helm, helm_upgrade, pods_of, running, uids, with_tools
 
 LASTING = ("controller", "store", "agent")
 
@@ -23,8 +21,7 @@ def test_a_chart_from_helm_and_back(case, new_player):
     with_tools(new_player, case, "helm").defaults["release"] = "storage"
 
     def by_helm(**values):
-        settings = [f"--set-json={key}={json.dumps(value)}" for key, value in values.items()]
-        helm(case, "upgrade", "--install", "storage", CHART, "--wait", "--timeout=200s", *settings)
+        helm(case, *helm_upgrade(values), "--timeout=200s")
 
     by_helm()
     case.wait(lambda: running(case, "migrate") == [V1], "the Job")

@@ -1,5 +1,6 @@
 """The workloads of a release, and what their pods run."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -98,6 +99,12 @@ def small_chart(folder, template, version="1.0.0"):
 
 def with_mode(expression):
     return yaml.safe_dump(settings("HERE")).replace("HERE", f"{{{{ {expression} | quote }}}}")
+
+
+def helm_upgrade(values):
+    """Helm's arguments for the test chart."""
+    flags = [f"--set-json={key}={json.dumps(value)}" for key, value in values.items()]
+    return ["upgrade", "--install", "storage", CHART, "--wait", *flags]
 
 
 def helm(case, *arguments, version="helm"):

@@ -45,4 +45,4 @@ def remove(context: Context, live: Json) -> None:
 def tell_of_spared(context: Context, found: Pruning) -> None:
     for ref, cause in found.spared.items():
         context.warn(f"{ref} is kept, because {cause}.")
-        context.kept += [] if ref in context.kept else [ref]
+    context.keep(*found.spared)

@@ -61,10 +61,14 @@ def remove_one(context: Context, obj: Json) -> None:
         _remove_object(context, obj)
 
 
+def remove_prepull_helper(context: Context, daemonset: Ref) -> None:
+    if helper := context.client.get(names.ref(names.PREPULL, daemonset)):
+        remove_workload(context, helper)
+
+
 def forget(context: Context, owner: Ref) -> None:
     """Removes what is kept beside a DaemonSet or a release."""
-    if helper := context.client.get(names.ref(names.PREPULL, owner)):
-        remove_workload(context, helper)
+    remove_prepull_helper(context, owner)
     context.client.delete(names.ref(names.KEY, owner))
     store.delete(context.client, owner)
 

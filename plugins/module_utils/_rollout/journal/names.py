@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from ..._kube.objects import Json, Ref
-from ..release.marks import is_release
+from ..._kube.objects import Json, Ref, is_release
 
 HISTORY, JOURNAL, KEY, LOCK, PREPULL = "history", "journal", "key", "lock", "prepull"
 _KINDS = {

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 from ..._errors import UpkeepError
 from ..._kube.client import ApiError
-from ..._kube.objects import Ref
-from ..release.marks import is_release
+from ..._kube.objects import Ref, is_release
 from . import names
 
 

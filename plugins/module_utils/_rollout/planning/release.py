@@ -12,6 +12,7 @@ from ..._manifest.documents import Document
 from ..context import Context
 from ..journal import origin
 from ..release import marks
+from ..workloads import pod_template
 from ..workloads.fingerprint import uses
 from ..workloads.kinds import is_replicated, kind_of
 from ..workloads.references import pull_secrets
@@ -116,7 +117,7 @@ def _plan_pruning(context: Context, plan: Plan, release: ReleasePlan) -> Pruning
     named.update(
         ref
         for each in plan.workloads
-        for ref in pull_secrets(each.predicted["spec"]["template"]["spec"], each.ref.namespace)
+        for ref in pull_secrets(pod_template.pod_spec(each.predicted), each.ref.namespace)
     )
     rolling = [live["metadata"]["uid"] for live in replaced if live]
     return pruning.plan_pruning(context, release.ref, dropped, rolling=rolling, named=named)

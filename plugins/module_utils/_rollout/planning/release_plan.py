@@ -64,7 +64,7 @@ class ReleasePlan:
     @property
     def revision(self) -> int | None:
         """After a success."""
-        return (self.history.number or 0) + 1 if self.is_revision else self.history.number
+        return self.history.next_number if self.is_revision else self.history.number
 
     @cached_property
     def dropped(self) -> list[Ref]:

@@ -59,7 +59,7 @@ def _of_old_revision(context: Context, release: ReleasePlan) -> list[Document]:
             continue
         if stays != old[ref]:
             context.warn(apply_order.why_it_stays(ref))
-            context.kept += [] if ref in context.kept else [ref]
+            context.keep(ref)
         old[ref] = stays or old[ref]
         release.untouched.add(Ref.of(old[ref]))
     return resolve(context, [Document(f"revision {revision.number}", body) for body in old.values()])

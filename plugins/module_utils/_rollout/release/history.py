@@ -38,6 +38,10 @@ class History:
         return self.revisions[-1].number if self.revisions else None
 
     @property
+    def next_number(self) -> int:
+        return (self.number or 0) + 1
+
+    @property
     def manifests(self) -> dict[Ref, Json]:
         return {ref: each.manifest for ref, each in self.objects.items()}
 

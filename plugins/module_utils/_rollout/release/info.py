@@ -16,6 +16,7 @@ from ..reader import Reader, warnings_in
 from ..verdict.goal import ReplicatedGoal
 from ..verdict.replicated import ReplicatedVerdict
 from ..workloads.daemonset.info import describe_all
+from ..workloads.daemonset.spec import is_daemonset_ref
 from ..workloads.fingerprint import recorded_inputs, uses
 from ..workloads.kinds import is_replicated, kind_of
 from ..workloads.pod import Event
@@ -47,8 +48,7 @@ def _describe(client: Client, reader: Reader, release: Ref) -> Json:
     lives = reader.inputs(ref for ref in refs if reader.serves(ref))
     daemonsets = {
         ref: next(iter(describe_all(client, reader, Selection(ref.namespace, ref.name))), None)
-        for ref in refs
-        if kind_of(ref) and not is_replicated(ref)
+        for ref in filter(is_daemonset_ref, refs)
     }
     states = {ref: _of_replicated(reader, history, ref, live) for ref, live in lives.items() if is_replicated(ref)}
     states.update({ref: _of_daemonset(each) for ref, each in daemonsets.items()})

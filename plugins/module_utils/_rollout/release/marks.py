@@ -2,20 +2,10 @@
 
 from __future__ import annotations
 
-from ..._kube.objects import HELM_NAME, HELM_NAMESPACE, RELEASE, Json, Ref, annotation, merge_patch
+from ..._kube.objects import HELM_NAME, HELM_NAMESPACE, RELEASE, Json, Ref, annotation, merge_patch, release_ref
 
-KIND = "Release"
 # Several releases may declare one of these, and none ever deletes it.
 _SHARED = ("Namespace", "Project", "CustomResourceDefinition")
-
-
-def release_ref(namespace: str | None, name: str) -> Ref:
-    """It is no API object."""
-    return Ref("upkeep.cluster", KIND, name, namespace)
-
-
-def is_release(ref: Ref) -> bool:
-    return ref == release_ref(ref.namespace, ref.name)
 
 
 def is_shared(ref: Ref) -> bool:

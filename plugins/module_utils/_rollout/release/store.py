@@ -8,10 +8,9 @@ from contextlib import contextmanager
 
 from ..._errors import UpkeepError
 from ..._kube.client import Client
-from ..._kube.objects import RELEASE, Ref, merge_patch, selector_text
+from ..._kube.objects import RELEASE, Ref, merge_patch, release_ref, selector_text
 from ..journal import names, parts
 from ..journal.names import HISTORY
-from . import marks
 from .history import REVISIONS_KEPT, History, Recorded, Revision
 
 VERSION = 1
@@ -49,7 +48,7 @@ def add_revision(
     suffixes = parts.new_suffixes(len(chunks))
     for suffix, chunk in zip(suffixes, chunks, strict=True):
         client.put(names.new(HISTORY, release, suffix, data={"objects": chunk}))
-    revision = Revision((history.number or 0) + 1, time, returned_to, suffixes)
+    revision = Revision(history.next_number, time, returned_to, suffixes)
     history.revisions = [*history.revisions, revision][-REVISIONS_KEPT:]
     history.objects = {Ref.of(each.manifest): each for each in objects}
     write_head(client, history)
@@ -70,7 +69,7 @@ def delete(client: Client, release: Ref) -> None:
 
 def releases(client: Client, namespace: str | None) -> list[Ref]:
     heads = client.list("v1", "Secret", namespace, RELEASE)
-    found = {marks.release_ref(Ref.of(each).namespace, each["metadata"]["labels"][RELEASE]) for each in heads}
+    found = {release_ref(Ref.of(each).namespace, each["metadata"]["labels"][RELEASE]) for each in heads}
     return sorted(found, key=lambda release: (release.namespace, release.name))
 
 

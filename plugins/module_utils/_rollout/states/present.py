@@ -65,7 +65,7 @@ def _lock_owners(plan: Plan) -> set[Ref]:
     owners = {each.ref for each in plan.daemonsets}
     if release := plan.release:
         earlier = [*map(Ref.of, release.pruning.removable), *(release.pending.entries if release.pending else ())]
-        owners |= {release.ref, *(ref for ref in earlier if ref == ds.ref(ref.namespace, ref.name))}
+        owners |= {release.ref, *filter(ds.is_daemonset_ref, earlier)}
     return owners
 
 

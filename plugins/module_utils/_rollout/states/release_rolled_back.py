@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._errors import UpkeepError
 from ..._kube.objects import Ref
 from ..context import Context
+from ..execution import removal
 from ..execution.undo import Undo
 from ..journal.locks import is_locked, locked
 from ..journal.state import Journal
@@ -12,7 +13,6 @@ from ..output.result import Outcome
 from ..planning.release_plan import ReleasePlan
 from ..planning.revisions import read_release
 from ..verdict import rows
-from ..workloads.daemonset import prepull
 from ..workloads.daemonset import spec as ds
 from ..workloads.kinds import kind_of
 from .present import present
@@ -31,13 +31,13 @@ def release_rolled_back(context: Context, ref: Ref) -> bool:
         return False
     if attempt.is_install:
         raise UpkeepError(f"Cannot roll back {ref}: its only rollout was the first install. Use `state: absent`.")
-    daemonsets = [each for each in release.pending.entries if each == ds.ref(each.namespace, each.name)]
+    daemonsets = list(filter(ds.is_daemonset_ref, release.pending.entries))
     with locked(context, [] if context.check_mode else [ref, *daemonsets]):
         started, release = release.pending.started, read_release(context, ref)
         if release.pending is None or release.pending.started != started:
             raise UpkeepError(f"Another run has changed {ref} meanwhile. Run this task again.")
         for each in () if context.check_mode else daemonsets:
-            prepull.clear(context, each)
+            removal.remove_prepull_helper(context, each)
         _undo(context, release, release.pending)
     return True
 
@@ -45,7 +45,7 @@ def release_rolled_back(context: Context, ref: Ref) -> bool:
 def _once_unlocked(context: Context, ref: Ref) -> ReleasePlan:
     """What there is to undo is known only after a run that is under way. A killed one's locks go."""
     release = read_release(context, ref)
-    owners = [ref, *(each for each in release.history.objects if each == ds.ref(each.namespace, each.name))]
+    owners = [ref, *filter(ds.is_daemonset_ref, release.history.objects)]
     if context.check_mode or release.pending or not any(is_locked(context, each) for each in owners):
         return release
     with locked(context, owners):

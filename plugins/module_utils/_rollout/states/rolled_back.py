@@ -10,6 +10,7 @@ from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
 from ..._text import first_few
 from ..context import Context
+from ..execution import removal
 from ..execution.undo import Undo
 from ..journal import store, undoable
 from ..journal.locks import is_locked, locked
@@ -21,7 +22,6 @@ from ..planning.resolve import daemonsets_of
 from ..verdict import rows
 from ..verdict.daemonset import node_states
 from ..workloads import pod_template
-from ..workloads.daemonset import prepull
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.driver import goal_for
 from ..workloads.fingerprint import Fingerprint, uses
@@ -66,7 +66,7 @@ def _undo(context: Context, journals: list[Journal]) -> None:
     for each in journals:
         each.state = State.PENDING
         store.update(context.client, each)
-        prepull.clear(context, each.owner)
+        removal.remove_prepull_helper(context, each.owner)
     paces = {each.owner: context.options.pace for each in journals}
     verdict = undo.run(paces, reached=paces, others={})
     if not verdict.rolled_back:

@@ -13,6 +13,10 @@ _QUOTING_EVENTS = ("Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPr
 _EVENT_LEADS = ("Readiness probe failed", "Liveness probe failed", "Startup probe failed")
 
 
+def withheld(doubt: str) -> str:
+    return f"[withheld, as it may hold a value: {doubt}]"
+
+
 def pod_shown(pod: Pod, show: Callable[[str], str]) -> Pod:
     """With each such part as `show` gives it."""
     if (crash := pod.crash) and crash.message:

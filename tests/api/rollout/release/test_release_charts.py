@@ -16,6 +16,7 @@ from support.rollout.releases import (
     daemonset,
     deployment,
     helm,
+    helm_upgrade,
     path_with,
     running,
     small_chart,
@@ -64,8 +65,7 @@ def test_helm_hands_a_release_over_and_takes_it_back(charts, version):
     values = VALUES | {"job": False}
 
     def upgrade(**changes):
-        settings = [f"--set-json={key}={json.dumps(value)}" for key, value in (values | changes).items()]
-        helm(case, "upgrade", "--install", "storage", CHART, "--wait", "--timeout=90s", *settings, version=version)
+        helm(case, *helm_upgrade(values | changes), "--timeout=90s", version=version)
 
     upgrade(modes={"store": "special"})
     before = uids(case, *NAMES, "after")

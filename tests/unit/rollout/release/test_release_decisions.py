@@ -4,11 +4,11 @@ import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch
+from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch, release_ref
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal import names
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal.entry import Entry
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ARGUMENT_SPEC, Options
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.release import drift, marks
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.release import drift
 from support.rollout.objects import V2, manifest, token
 from support.rollout.releases import deployment, service
 
@@ -39,7 +39,7 @@ def test_options_that_make_no_sense_are_refused(options, message):
 
 def test_no_daemonset_has_the_stored_names_of_a_release():
     purposes = (names.JOURNAL, names.KEY, names.LOCK)
-    of_release = {names.ref(each, marks.release_ref("ns", "a")).name for each in purposes}
+    of_release = {names.ref(each, release_ref("ns", "a")).name for each in purposes}
     daemonsets = [Ref("apps/v1", "DaemonSet", name, "ns") for name in ("a", "release-a", "release-lock-a")]
     assert of_release.isdisjoint(names.ref(each, ref).name for each in purposes for ref in daemonsets)
 

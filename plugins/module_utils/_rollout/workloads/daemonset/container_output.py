@@ -12,7 +12,7 @@ from ...._kube.objects import Json, Ref, dig
 from ...journal import store
 from ..fingerprint import ABSENT, recorded_inputs, reloads_in_place, uses
 from ..pod import HASH_LABEL, Event, Pod
-from ..quoted_output import event_shown, pod_shown
+from ..quoted_output import event_shown, pod_shown, withheld
 from ..references import is_secret
 from .snapshot import Snapshot
 
@@ -36,8 +36,8 @@ class ContainerOutput:
             try:
                 self._doubts[alike] = self._doubt(pod)
             except UpkeepError:
-                return "[withheld, as it may hold a value: the pod's Secrets could not be read]"
-        return f"[withheld, as it may hold a value: {doubt}]" if (doubt := self._doubts[alike]) else text
+                return withheld("the pod's Secrets could not be read")
+        return withheld(doubt) if (doubt := self._doubts[alike]) else text
 
     def pod(self, pod: Pod) -> Pod:
         return pod_shown(pod, lambda text: self.text(pod, text))

@@ -65,11 +65,6 @@ def _has_image(status: Json) -> bool:
     return bool(status.get("imageID") or has_run or dig(status, "state", "waiting", "reason") in _PULLED)
 
 
-def clear(context: Context, daemonset: Ref) -> None:
-    if helper := context.client.get(names.ref(PREPULL, daemonset)):
-        removal.remove_workload(context, helper)
-
-
 def pull(context: Context, before: Json | None, after: Json) -> None:
     helper = helper_for(before, after)
     if helper is None:
@@ -82,7 +77,7 @@ def pull(context: Context, before: Json | None, after: Json) -> None:
             pacer = Pacer(watcher.settle(context.client.put(helper), goal), pace, ALL)
             watcher.drive(pacer)
     finally:
-        clear(context, Ref.of(after))
+        removal.remove_prepull_helper(context, Ref.of(after))
     if pacer.failed:
         failed = {row["node"]: row for row in rows.rows(pacer.states) if row["outcome"] == "failed"}
         context.watched[Ref.of(after)].failures = failed

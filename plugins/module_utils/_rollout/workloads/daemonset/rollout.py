@@ -11,6 +11,7 @@ from ...._kube.apply import differs
 from ...._kube.last_writer import someone_else
 from ...._kube.objects import Json, content, dig
 from ...context import Context
+from ...execution import removal
 from ...journal.entry import signature
 from ...options import ALL, Amount, Pace
 from ...planning.workload_plan import DaemonSetPlan, Decision
@@ -46,7 +47,7 @@ class Rollout(WorkloadRollout[DaemonSetPlan]):
 
     def prepare(self) -> None:
         if self.plan.pending:
-            prepull.clear(self._context, self.ref)
+            removal.remove_prepull_helper(self._context, self.ref)
         super().prepare()
 
     def pull_images(self) -> None:

@@ -21,6 +21,10 @@ def ref(namespace: str | None, name: str) -> Ref:
     return Ref(API_VERSION, KIND, name, namespace)
 
 
+def is_daemonset_ref(ref: Ref) -> bool:
+    return (ref.api_version, ref.kind) == (API_VERSION, KIND)
+
+
 def is_daemonset(obj: Json) -> bool:
     return (obj["apiVersion"], obj["kind"]) == (API_VERSION, KIND)
 

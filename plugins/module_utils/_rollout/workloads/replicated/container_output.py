@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from ..fingerprint import reloads_in_place, uses
 from ..pod import Pod
-from ..quoted_output import event_shown, pod_shown
+from ..quoted_output import event_shown, pod_shown, withheld
 from ..references import is_secret
 from .snapshot import Snapshot
 
@@ -14,16 +15,15 @@ from .snapshot import Snapshot
 def shown(snapshot: Snapshot, pod: Pod, text: str) -> str:
     """The text, or why it is withheld. The snapshot's inputs must have been read."""
     doubt = text and _doubt(snapshot, pod)
-    return f"[withheld, as it may hold a value: {doubt}]" if doubt else text
+    return withheld(doubt) if doubt else text
 
 
 def fit_to_show(snapshot: Snapshot) -> Snapshot:
     by_uid = {pod.uid: pod for pod in snapshot.pods}
-    pods = [pod_shown(pod, lambda text, pod=pod: shown(snapshot, pod, text)) for pod in snapshot.pods]  # type: ignore[misc]
+    pods = [pod_shown(pod, partial(shown, snapshot, pod)) for pod in snapshot.pods]
     events = [
-        event_shown(event, lambda text, pod=pod: shown(snapshot, pod, text)) if pod else event  # type: ignore[misc]
+        event_shown(event, partial(shown, snapshot, pod)) if (pod := by_uid.get(event.subject)) else event
         for event in snapshot.events
-        for pod in [by_uid.get(event.subject)]
     ]
     return replace(snapshot, pods=pods, events=events)
 

@@ -71,14 +71,19 @@ class Replicated(Workload):
             return f"{count(len(old), 'pod')} of an old revision {'is' if len(old) == 1 else 'are'} still there"
         if (available := self.available(snapshot)) < wanted - tolerated:
             return f"{available} of {count(wanted, 'pod')} available"
-        exposed = [pod for pod in snapshot.current_pods if pod.stale_config and not staged]
+        exposed = _exposed(snapshot, staged=staged)
         return f"pod {exposed[0].name} may have started with config that was then taken back" if exposed else None
 
     def next_to_delete(self, snapshot: Snapshot, *, staged: bool) -> Pod | None:
         """A pod that the controller will not replace. One at a time, and a ready one only if all are."""
-        exposed = [pod for pod in snapshot.current_pods if pod.stale_config and not staged]
+        exposed = _exposed(snapshot, staged=staged)
         if snapshot.stopping or not exposed:
             return None
         unready = next((pod for pod in exposed if not pod.ready), None)
         is_calm = self.available(snapshot) >= self.wanted(snapshot) and not self.pods_to_replace(snapshot, staged=False)
         return unready or (exposed[0] if is_calm else None)
+
+
+def _exposed(snapshot: Snapshot, *, staged: bool) -> list[Pod]:
+    """The pods that must go for their config alone."""
+    return [pod for pod in snapshot.current_pods if pod.stale_config and not staged]
