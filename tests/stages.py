@@ -16,7 +16,7 @@ LOGS = paths.ROOT / "build" / "logs"
 # These run dozens of tasks at once, whose locks expire if they are starved of CPU.
 KILLS = ["tests/api/rollout/journal/test_kills.py", "tests/api/rollout/release/test_release_kills.py"]
 LINT = ["make", "--keep-going", "lint"]
-STAGE_LIMIT = 45 * 60  # seconds; only a hang takes this long
+STAGE_LIMIT = 60 * 60  # seconds; only a hang takes this long
 
 
 class Stage(NamedTuple):

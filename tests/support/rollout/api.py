@@ -8,7 +8,7 @@ import select
 import ssl
 import tempfile
 import time
-from http.client import HTTPSConnection
+from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -124,6 +124,16 @@ class Api:
             if line.endswith(b"\n"):
                 event = json.loads(line)
                 yield event["type"], event["object"]
+
+    def changed_pods(self):
+        """Each pod that is on a node, now and at each change, until the server ends. A state may come twice."""
+        with contextlib.suppress(OSError, HTTPException):
+            while True:  # a server closes a watch after half an hour, or when its reader lags
+                with contextlib.closing(self.connect()) as connection:
+                    connection.timeout = None  # a cluster may lie idle for longer than any limit
+                    for change, pod in self.events(connection, "Pod", None, 0):
+                        if change in ("ADDED", "MODIFIED") and "nodeName" in pod["spec"]:
+                            yield pod
 
 
 def _pem(entry, key):

@@ -58,11 +58,9 @@ def simulated_node(name, labels):
 
 
 def _act_as_kubelets(api):
-    with contextlib.closing(api.connect()) as connection, contextlib.suppress(OSError, HTTPException):
-        for change, pod in api.events(connection, "Pod", None, 0):
-            if change != "DELETED" and "nodeName" in pod["spec"]:
-                with contextlib.suppress(Refused):
-                    _tend(api, pod)
+    for pod in api.changed_pods():
+        with contextlib.suppress(Refused, OSError, HTTPException):
+            _tend(api, pod)
 
 
 def _tend(api, pod):

@@ -98,18 +98,17 @@ class Kubelets:
         threading.Thread(target=self._follow, daemon=True).start()
 
     def _follow(self):
-        with contextlib.closing(self._api.connect()) as connection, contextlib.suppress(OSError, HTTPException):
-            for change, pod in self._api.events(connection, "Pod", None, 0):
-                metadata = pod["metadata"]
-                if change == "DELETED" or "nodeName" not in pod["spec"] or metadata["namespace"] == "kube-system":
-                    continue
-                if "deletionTimestamp" in metadata:
-                    with contextlib.suppress(Refused):
-                        options = {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}}
-                        self._api.delete("Pod", metadata["name"], metadata["namespace"], **options)
-                elif metadata["uid"] not in self._seen:
-                    self._seen.add(metadata["uid"])
-                    self._later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), pod, 0)
+        for pod in self._api.changed_pods():
+            metadata = pod["metadata"]
+            if metadata["namespace"] == "kube-system":
+                continue
+            if "deletionTimestamp" in metadata:
+                with contextlib.suppress(Refused, OSError, HTTPException):
+                    options = {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}}
+                    self._api.delete("Pod", metadata["name"], metadata["namespace"], **options)
+            elif metadata["uid"] not in self._seen:
+                self._seen.add(metadata["uid"])
+                self._later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), pod, 0)
 
     def _later(self, seconds, pod, tries):
         timer = threading.Timer(seconds, self._start, (pod, tries))
