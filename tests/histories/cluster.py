@@ -4,7 +4,6 @@ import base64
 import contextlib
 import threading
 import time
-from http.client import HTTPException
 
 from support.control_plane import FAST_CLIENT, ControlPlane
 from support.kubectl import wait_until
@@ -35,16 +34,11 @@ class Cluster:
             threading.Thread(target=self._follow, args=(kind, version), daemon=True).start()
 
     def _follow(self, kind, version):
-        with contextlib.suppress(OSError, HTTPException):  # the server has ended
-            while True:
-                with contextlib.closing(self.api.connect()) as connection:
-                    connection.timeout = None
-                    for change, obj in self.api.events(connection, kind, None, version):
-                        metadata = obj["metadata"]
-                        version = metadata["resourceVersion"]
-                        namespace = metadata.get("namespace") or metadata.get("labels", {}).get(HISTORY_LABEL)
-                        if record := self.records.get(namespace):
-                            record.hear(kind, obj, gone=change == "DELETED")
+        for change, obj in self.api.follow(kind, version):
+            metadata = obj["metadata"]
+            namespace = metadata.get("namespace") or metadata.get("labels", {}).get(HISTORY_LABEL)
+            if record := self.records.get(namespace):
+                record.hear(kind, obj, gone=change == "DELETED")
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from .events import Event, Snapshot
-from .model import Cell, DaemonSet
+from .model import Cell, DaemonSet, Release
 
 STATE_OF_POD = {"stale": "stale", "unhealthy": "failed", "missing": "failed", "unreachable": "skipped"}
 CURRENT_OUTCOMES = ("unchanged", "updated", "restored")
@@ -27,8 +27,8 @@ def build_grid(events: list[Event], before: Snapshot, after: Snapshot, *, check_
     return [_daemonset(key, live.get(key), rollouts.get(key, []), before, after, check_mode) for key in sorted(keys)]
 
 
-def key_of(daemonset: Entry | DaemonSet) -> str:
-    return f"{daemonset['namespace']}/{daemonset['name']}"
+def key_of(named: Entry | DaemonSet | Release) -> str:
+    return f"{named['namespace']}/{named['name']}"
 
 
 def _daemonset(

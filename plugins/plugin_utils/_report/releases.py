@@ -9,6 +9,7 @@ from ...module_utils._kube.client import ApiError, Client
 from ...module_utils._kube.objects import Ref
 from ...module_utils._rollout.release import store
 from ...module_utils._rollout.release.info import describe_release
+from .grid import key_of
 from .model import Release
 
 # The states of `report_fail_on`, by those of a workload.
@@ -27,7 +28,7 @@ def read_releases(client: Client, namespace: str | None) -> list[Release] | None
 
 def findings(release: Release) -> Iterator[tuple[str, str]]:
     """Each with its state. A DaemonSet's pods are in the report's own list, so only its absence counts here."""
-    name = f"Release {release['namespace']}/{release['name']}"
+    name = f"Release {key_of(release)}"
     if release["error"]:
         yield from ((state, f"{name} could not be checked: {release['error']}") for state in ("stale", "failed"))
     if release["unfinished"]:

@@ -96,7 +96,7 @@ def artifacts(report: Report, files: dict[str, str]) -> dict[str, Any]:
         "pods": pod_counts(report["daemonsets"]),
         "stale_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "stale")],
         "failed_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "failed")],
-        "troubled_releases": [f"{one['namespace']}/{one['name']}" for one in troubled_releases(report)],
+        "troubled_releases": [key_of(one) for one in troubled_releases(report)],
         "failure_count": len(report["failures"]),
         "failures": [
             {"host": one["host"], "phase": one["phase"], "cause": _inert(first_line(one["cause"]))}

@@ -67,7 +67,7 @@ def _releases(report: Report) -> list[str]:
     rows = [["RELEASE", "REVISION", "CURRENT WORKLOADS", "DRIFTED OBJECTS"]]
     for one in releases[:MAX_DAEMONSETS]:
         current = f"{sum(each['state'] == 'current' for each in one['workloads'])}/{len(one['workloads'])}"
-        rows.append([f"{one['namespace']}/{one['name']}", str(one["revision"] or "-"), current, str(len(one["drift"]))])
+        rows.append([key_of(one), str(one["revision"] or "-"), current, str(len(one["drift"]))])
     texts = list(dict.fromkeys(first_line(text) for one in releases for _, text in findings(one)))
     is_cut = len(releases) > MAX_DAEMONSETS or len(texts) > MAX_GROUPS
     return [*_aligned(rows), *texts[:MAX_GROUPS], *(["The report has more."] if is_cut else [])]

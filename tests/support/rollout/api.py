@@ -125,15 +125,21 @@ class Api:
                 event = json.loads(line)
                 yield event["type"], event["object"]
 
-    def changed_pods(self):
-        """Each pod that is on a node, now and at each change, until the server ends. A state may come twice."""
+    def follow(self, kind, version=0):
+        """Events until the server ends: each one after `version`, or else from the present state, which may repeat."""
         with contextlib.suppress(OSError, HTTPException):
             while True:  # a server closes a watch after half an hour, or when its reader lags
                 with contextlib.closing(self.connect()) as connection:
                     connection.timeout = None  # a cluster may lie idle for longer than any limit
-                    for change, pod in self.events(connection, "Pod", None, 0):
-                        if change in ("ADDED", "MODIFIED") and "nodeName" in pod["spec"]:
-                            yield pod
+                    for change, obj in self.events(connection, kind, None, version):
+                        version = version and obj["metadata"]["resourceVersion"]
+                        yield change, obj
+
+    def changed_pods(self):
+        """Each pod that is on a node, now and at each change."""
+        return (
+            pod for change, pod in self.follow("Pod") if change in ("ADDED", "MODIFIED") and "nodeName" in pod["spec"]
+        )
 
 
 def _pem(entry, key):

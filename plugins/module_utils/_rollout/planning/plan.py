@@ -25,13 +25,17 @@ class Plan:
     replicated: list[ReplicatedPlan] = field(default_factory=list)
     hooks: list[Step] = field(default_factory=list)  # those that this run runs, in their order
     release: ReleasePlan | None = None
+    _decisions: dict[WorkloadPlan[Any], Decision] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def workloads(self) -> list[WorkloadPlan[Any]]:
         return [*self.replicated, *self.daemonsets]
 
     def decision(self, workload: WorkloadPlan[Any]) -> Decision:
-        return workload.decide(self.options, self.timestamp)
+        """Made once, as it digests all the workload's config."""
+        if workload not in self._decisions:
+            self._decisions[workload] = workload.decide(self.options, self.timestamp)
+        return self._decisions[workload]
 
     def after(self, workload: WorkloadPlan[Any]) -> Json:
         return self.decision(workload).applied_to(workload.predicted)

@@ -27,7 +27,7 @@ class WorkloadPreview(Generic[Planned]):
         context, each = self._context, self.workload
         reasons = self._plan.decision(each).reasons
         context.changes.append((each.live, self._plan.after(each)))
-        context.outcomes[self.ref] = Outcome(self.ref, reasons)
+        context.outcomes[self.ref] = Outcome(self.ref, list(reasons))
         if not reasons and (unverified := each.unverified()):
             context.warn(
                 f"Could not verify that the pods of {self.ref} have the current {first_few(unverified)}, "

@@ -91,8 +91,9 @@ class ReplicatedWatcher(Feeds):
             progress.trouble = Trouble(f"{edit} during the rollout")
             return
         subjects = [each.written["metadata"]["uid"], *(pod.uid for pod in snapshot.pods)]
-        for event in self._fit_to_show(each, replace(snapshot, events=self.old_events(subjects))).events:
-            progress.troubles.recall(event)
+        if earlier := self.old_events(subjects):
+            for event in self._fit_to_show(each, replace(snapshot, events=earlier)).events:
+                progress.troubles.recall(event)
         snapshot = self._fit_to_show(each, replace(snapshot, events=self.new_events(subjects)))
         for event in snapshot.events:
             progress.troubles.hear(event, now)
