@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from .._annotations import is_mark
 from . import field_sets as fields
-from .field_sets import Path, entries, members
+from .field_sets import entries, members
 from .objects import FIELD_MANAGER, Json
 
 _MANAGER = {"manager": "helm", "operation": "Apply"}
@@ -20,7 +21,7 @@ def is_applied_by_helm(live: Json | None) -> bool:
 def given_to_helm(live: Json) -> list[Json] | None:
     """The `managedFields` in which Helm has all of ours but our marks. None if it has them already."""
     ours = {path for entry in entries(live) if entry.get("manager") == FIELD_MANAGER for path in members(entry)}
-    marks = {path for path in ours if _is_mark(path)}
+    marks = {path for path in ours if is_mark(path[-1].removeprefix("f:"))}
     if ours == marks:
         return None
     helms = {path for entry in entries(live) if is_helms(entry) for path in members(entry)}
@@ -31,10 +32,3 @@ def given_to_helm(live: Json) -> list[Json] | None:
     ]
     given = {**fields.our_entry(live, helms | (ours - marks)), **_MANAGER}
     return [*others, given, *([fields.our_entry(live, marks)] if marks else [])]
-
-
-def _is_mark(path: Path) -> bool:
-    return path[-1].startswith("f:upkeep.cluster/") and path[-1] not in (
-        "f:upkeep.cluster/replace",
-        "f:upkeep.cluster/reload",
-    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from .._annotations import is_mark
 from .._errors import UpkeepError
 from .config_data import check_keys, normalise_data
 from .documents import Document
@@ -27,7 +28,6 @@ _RECORDED_ANNOTATIONS = (
     "deprecated.daemonset.template.generation",
     "deployment.kubernetes.io/revision",
 )
-_USERS_ANNOTATIONS = ("upkeep.cluster/replace", "upkeep.cluster/reload")
 _API_VERSION = re.compile(r"(?:[a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*")
 _KIND = re.compile(r"[A-Za-z][-A-Za-z0-9]*")
 _NAMESPACE = re.compile(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?")
@@ -93,7 +93,7 @@ def _drop_recorded_annotations(metadata: dict[str, Any]) -> None:
     kept = {
         key: value
         for key, value in metadata.pop("annotations", {}).items()
-        if key in _USERS_ANNOTATIONS or not (key in _RECORDED_ANNOTATIONS or key.startswith("upkeep.cluster/"))
+        if not (key in _RECORDED_ANNOTATIONS or is_mark(key))
     }
     if kept:
         metadata["annotations"] = kept

@@ -24,6 +24,7 @@ from .workloads.kinds import is_replicated, replicated_kind
 from .workloads.pod import Event, Node, Pod
 from .workloads.references import is_secret
 from .workloads.replicated import snapshot as replicated
+from .workloads.replicated.snapshot import ReplicaSet
 
 Result = TypeVar("Result")
 
@@ -40,7 +41,7 @@ def pods_of(workload: Json) -> Source:
 
 
 def replica_sets_in(namespace: str | None) -> Source:
-    return Source("apps/v1", "ReplicaSet", namespace, keep=replicated.ReplicaSet.of)
+    return Source("apps/v1", "ReplicaSet", namespace, keep=ReplicaSet.of)
 
 
 def warnings_in(namespace: str | None) -> Source:
@@ -115,10 +116,18 @@ class Reader:
         key = self.key(ref) if any(map(is_secret, found)) else None
         if live is None:
             return replicated.Snapshot(kind, None, inputs=found, key=key)
-        pods = pods_of(live)
-        source = replica_sets_in(ref.namespace)._replace(label_selector=pods.label_selector)
-        replica_sets: Sequence[replicated.ReplicaSet] = self.list(source) if kind.has_replica_sets else ()
-        return replace(replicated.Snapshot.of(kind, live, self.list(pods), replica_sets), inputs=found, key=key)
+        replica_sets = self.replica_sets(live)
+        snapshot = replicated.Snapshot.of(kind, live, self.list(pods_of(live)), replica_sets)
+        return replace(snapshot, inputs=found, key=key)
+
+    def replica_sets(self, workload: Json) -> Sequence[ReplicaSet]:
+        """Those that it owns."""
+        ref = Ref.of(workload)
+        if not (is_replicated(ref) and replicated_kind(ref).has_replica_sets):
+            return ()
+        source = replica_sets_in(ref.namespace)._replace(label_selector=pods_of(workload).label_selector)
+        found: Sequence[ReplicaSet] = self.list(source)
+        return [each for each in found if each.owner == workload["metadata"]["uid"]]
 
     def workload(self, ref: Ref, inputs: Iterable[Ref] = ()) -> ConsumedConfig:
         live = self.get(ref)

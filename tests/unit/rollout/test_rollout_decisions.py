@@ -14,6 +14,7 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options im
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.redaction import Secrets
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads import pod_template
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import spec as ds
+from support.rollout.objects import DRAINED
 
 AGENT = ds.ref("ns", "agent")
 
@@ -61,7 +62,7 @@ def test_a_hold_remembers_the_strategy():
     held = ds.held(agent())
     assert (held["spec"]["updateStrategy"]["type"], ds.strategy(held)) == ("OnDelete", "RollingUpdate")
     assert ds.released(held)["spec"] == agent()["spec"]
-    assert not ds.is_drain_only(merge_patch(held, {"metadata": {"annotations": {ds.REPLACE: "drained"}}}))
+    assert not ds.is_drain_only(merge_patch(held, {"metadata": {"annotations": DRAINED}}))
 
 
 @pytest.mark.parametrize("path", ['containers[?(@.name=="c")].image', "containers[0].image"])

@@ -16,7 +16,7 @@ from ..planning.consumers import find_consumers
 from ..reader import pods_of
 from ..workloads import diagnosis, pod_template
 from ..workloads.daemonset import spec as ds
-from ..workloads.kinds import is_replicated, kind_of
+from ..workloads.kinds import kind_of
 from ..workloads.pod import Pod
 from ..workloads.references import is_config
 
@@ -83,8 +83,7 @@ def _remove_object(context: Context, obj: Json) -> None:
 
 def remove_workload(context: Context, workload: Json) -> None:
     ref = Ref.of(workload)
-    replica_sets = context.reader.replicated(ref, workload).replica_sets if is_replicated(ref) else ()
-    owners = {workload["metadata"]["uid"], *(each.uid for each in replica_sets)}
+    owners = {workload["metadata"]["uid"], *(each.uid for each in context.reader.replica_sets(workload))}
     down = {node.name for node in context.reader.nodes or () if not node.ready}
     patience = context.options.pace.wait_timeout + pod_template.pod_spec(workload).get(
         "terminationGracePeriodSeconds", 30

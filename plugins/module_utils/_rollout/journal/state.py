@@ -45,3 +45,7 @@ class Journal:
     def entry(self) -> Entry:
         """Of a DaemonSet's journal."""
         return self.entries[self.owner]
+
+    def attempt_since(self, revision: int | None) -> Attempt | None:
+        """Of a release's journal, given the last revision on record. None if it has succeeded."""
+        return self.attempt if self.attempt and self.attempt.base == revision else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..._annotations import REPLACE
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, controller_of, dig, selector_text
 from ..options import Options
@@ -52,8 +53,8 @@ def check_selector(desired: Json, live: Json | None, options: Options) -> None:
 
 def check_strategy(after: Json, live: Json | None, options: Options) -> None:
     ref = Ref.of(after)
-    if (replace := annotation(after, ds.REPLACE)) not in (None, "drained"):
-        raise UpkeepError(f"{ref} has the annotation {ds.REPLACE}: {replace}. The only value is 'drained'.")
+    if (replace := annotation(after, REPLACE)) not in (None, "drained"):
+        raise UpkeepError(f"{ref} has the annotation {REPLACE}: {replace}. The only value is 'drained'.")
     if live and ds.is_drain_only(live) and options.strategy == "recreate":
         raise UpkeepError(f"{ref} is drain-only, and `strategy: recreate` would stop its pods on every node at once.")
     if live and ds.is_drain_only(live) and ds.cuts_off_node(after) and not ds.is_drain_only(after):

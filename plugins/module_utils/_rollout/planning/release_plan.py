@@ -41,8 +41,7 @@ class ReleasePlan:
     @property
     def attempt(self) -> Attempt | None:
         """That of the journal, unless it has succeeded."""
-        attempt = self.journal.attempt if self.journal else None
-        return attempt if attempt and attempt.base == self.history.number else None
+        return self.journal.attempt_since(self.history.number) if self.journal else None
 
     @property
     def pending(self) -> Journal | None:

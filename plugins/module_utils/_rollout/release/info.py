@@ -37,7 +37,7 @@ def describe_release(client: Client, release: Ref, warn: Callable[[str], None] =
 
 def _describe(client: Client, reader: Reader, release: Ref) -> Json:
     history, journal = store.read(client, release), journals.read(client, release, only_pending=True)
-    is_unfinished = bool(journal and journal.attempt and journal.attempt.base == history.number)
+    is_unfinished = bool(journal and journal.attempt_since(history.number))
     if not (history.number or is_unfinished):
         raise UpkeepError(f"There is no {release}: no revision of it is on record.")
     reader.secrets.note(

@@ -13,6 +13,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from ..._annotations import RELOAD
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, dig
 from . import pod_template
@@ -21,7 +22,6 @@ from .references import Use, config_named_by, is_config, is_secret
 VERSION = 1
 ABSENT = "absent"
 PENDING = "pending"  # a Secret that the cluster has yet to fill in
-RELOAD, IN_PLACE = "upkeep.cluster/reload", "in-place"
 UNKNOWN = "unknown"  # no digest equals it
 
 Objects = Mapping[Ref, Json | None]
@@ -43,7 +43,7 @@ def digest(obj: Json | None, key: bytes | None = None) -> str:
 
 def reloads_in_place(config: Json | None) -> bool:
     """Whether pods take up its new data by themselves."""
-    return annotation(config, RELOAD) == IN_PLACE and is_config(Ref.of(config or {}))
+    return annotation(config, RELOAD) == "in-place" and is_config(Ref.of(config or {}))
 
 
 def key_id(key: bytes) -> str:

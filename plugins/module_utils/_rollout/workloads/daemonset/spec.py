@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import copy
 
+from ...._annotations import REPLACE
 from ...._kube.objects import Json, Ref, annotation, dig, merge_patch, selects
 from ...options import Amount
 
 API_VERSION, KIND = "apps/v1", "DaemonSet"
 
 HELD = "upkeep.cluster/held-strategy"  # the user's strategy, while we keep the DaemonSet OnDelete
-REPLACE = "upkeep.cluster/replace"
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 
 PLACEMENT_FIELDS = ("nodeName", "nodeSelector", "affinity", "tolerations")

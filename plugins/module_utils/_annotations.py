@@ -1,0 +1,9 @@
+"""Which annotations under `upkeep.cluster/` are for users to set. All others are the collection's own marks."""
+
+from __future__ import annotations
+
+RELOAD, REPLACE = "upkeep.cluster/reload", "upkeep.cluster/replace"
+
+
+def is_mark(key: str) -> bool:
+    return key.startswith("upkeep.cluster/") and key not in (RELOAD, REPLACE)
