@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from ..module_utils._kube.objects import Json
+from ..module_utils._maintenance import marks
+from ..module_utils._maintenance.reads import pods_on
+from ..module_utils._maintenance.waiting import wait_until_healthy
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import pods_on
-from ..plugin_utils._upgrade.node import marks, verify
-from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
+from ..plugin_utils._upgrade.node import verify
 
 STEP = "control_plane"
 

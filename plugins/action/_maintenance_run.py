@@ -7,13 +7,13 @@ from contextlib import suppress
 from datetime import datetime, timezone
 from typing import Any, ClassVar
 
+from ..module_utils._maintenance.reads import patiently, pods_on
+from ..module_utils._maintenance.taints import taint_only
 from ..module_utils._text import first_few
 from ..plugin_utils._inventory.stop_time import stop_time
 from ..plugin_utils._report.wording import duration
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.lock.cluster_lock import LockUnavailableError
-from ..plugin_utils._upgrade.node.taints import taint_only
 from ..plugin_utils._upgrade.planning.stop_at import Start, expected_seconds, startup_seconds
 
 

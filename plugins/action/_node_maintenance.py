@@ -9,20 +9,21 @@ from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.objects import Json, Ref
+from ..module_utils._maintenance import marks, readiness
+from ..module_utils._maintenance.drain import Drain
+from ..module_utils._maintenance.pods import few
+from ..module_utils._maintenance.reads import patiently, pods_on
+from ..module_utils._maintenance.taints import taint_only
+from ..module_utils._maintenance.waiting import wait_until_healthy
+from ..module_utils._maintenance.workloads.baseline import Baseline, read_baseline
+from ..module_utils._maintenance.workloads.recovery import Recovery
 from ..plugin_utils._actions.base import ROLLOUT
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import patiently, pods_on
 from ..plugin_utils._upgrade.host import HostFacts, roles_of
-from ..plugin_utils._upgrade.node import marks, pending, readiness, verify
-from ..plugin_utils._upgrade.node.drain import Drain
+from ..plugin_utils._upgrade.node import moved, pending, verify
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
-from ..plugin_utils._upgrade.node.taints import taint_only
-from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
 from ..plugin_utils._upgrade.planning import drains
-from ..plugin_utils._upgrade.pods import few
 from ..plugin_utils._upgrade.state import HostPlan
-from ..plugin_utils._upgrade.workloads.baseline import Baseline, read_baseline
-from ..plugin_utils._upgrade.workloads.recovery import Recovery
 
 STEPS = ("begin", "drain", "replace_pods", "wait", "end", "workloads", "unmark", "abort")
 
@@ -63,7 +64,7 @@ class ActionModule(UpgradeAction):
             self._taint_the_rest()
         before, after = self._write(lambda node: marks.start(node, self._mark, self._target))
         view = self._view()
-        baseline = view.baseline(self.run_state)
+        baseline = view.baseline(moved.so_far(self.run_state), moved.at_start(self.run_state, view.workloads))
         self._write(lambda _: readiness.stored_as(baseline))
         unwell = [each.state for each in view.workloads if baseline.workloads[each.ref].ready < each.wanted]
         if unwell := unwell + [f"the pod of {name} is not ready" for name in baseline.unwell]:
@@ -102,7 +103,9 @@ class ActionModule(UpgradeAction):
                 f"{self._node} was not drained: it is to stay cordoned, and no other node suits a pod of {few(tied)}. "
                 "Make the node schedulable, or name the workload in upkeep_ignore_workloads."
             )
-        drain = Drain(self.client, self._node, self._baseline().workloads, self.cluster.settings, self._turn_to_evict)
+        drain = Drain(
+            self.client, self._node, self._baseline().workloads, self.cluster.settings.limits, self._turn_to_evict
+        )
         drain.run(self.progress)
         if drain.returned:
             self.warn(f"These pods tolerate the cordon, and came to {self._node} in its drain: {few(drain.returned)}.")
@@ -164,7 +167,7 @@ class ActionModule(UpgradeAction):
         if baseline.workloads:
             self.start_phase("workloads")
             self._recovery(baseline).wait(self.progress)
-            readiness.note_moved(self.run_state, baseline)
+            moved.note(self.run_state, baseline)
         post_hook_follows = "node/post_hook.yml" in self.steps.tasks
         self._write(lambda _: readiness.stored_as(None))
         if not post_hook_follows:
@@ -210,7 +213,7 @@ class ActionModule(UpgradeAction):
         return (node and read_baseline(node)) or Baseline()
 
     def _recovery(self, baseline: Baseline) -> Recovery:
-        return Recovery(self.client, baseline.workloads, self.cluster.settings)
+        return Recovery(self.client, baseline.workloads, self.cluster.settings.limits)
 
     def _write(self, patch_for: Callable[[Json], Json | None]) -> tuple[Json, Json]:
         self.hold_lock()

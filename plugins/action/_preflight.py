@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
+from ..module_utils._maintenance.marks import taking_pods
+from ..module_utils._maintenance.reads import patiently
+from ..module_utils._maintenance.workloads.reader import read_all
 from ..module_utils._rollout.options import Selection
 from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._actions.base import plain
 from ..plugin_utils._inventory.access import ClusterAccess
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import patiently
 from ..plugin_utils._upgrade.host import GROUPS
-from ..plugin_utils._upgrade.node.marks import taking_pods
-from ..plugin_utils._upgrade.node.readiness import note_start
+from ..plugin_utils._upgrade.node.moved import note_start
 from ..plugin_utils._upgrade.planning import drains, plays
 from ..plugin_utils._upgrade.preflight import binaries
 from ..plugin_utils._upgrade.preflight.findings import Finding
 from ..plugin_utils._upgrade.preflight.host_checks import Examination
 from ..plugin_utils._upgrade.preflight.judge import Judge
 from ..plugin_utils._upgrade.state import HostPlan, Plays, UpgradePlan
-from ..plugin_utils._upgrade.workloads.reader import read_all
 
 NO_MASTERS = (
     "The inventory has no host in the group masters. Check -i, and any warning above about parsing it. "

@@ -11,10 +11,10 @@ from ansible.errors import AnsibleError
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.client import ApiError
 from ..module_utils._kube.objects import Json
+from ..module_utils._maintenance.pods import few
 from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.lock.cluster_lock import check_unless_unreachable
-from ..plugin_utils._upgrade.pods import few
 from ..plugin_utils._upgrade.undo.health import Health
 from ..plugin_utils._upgrade.undo.journal import telling_lines
 from ..plugin_utils._upgrade.undo.record import CHANGING, INSTALLED, SAVED, Record

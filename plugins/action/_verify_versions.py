@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from ..module_utils._kube.objects import Ref
+from ..module_utils._maintenance import readiness
+from ..module_utils._maintenance.pods import is_serving
+from ..module_utils._maintenance.reads import patiently
+from ..module_utils._maintenance.waiting import wait_until_healthy
+from ..module_utils._maintenance.workloads.baseline import highest
+from ..module_utils._maintenance.workloads.recovery import Recovery
 from ..module_utils._rollout.options import Selection
 from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import patiently
-from ..plugin_utils._upgrade.node import readiness, verify
+from ..plugin_utils._upgrade.node import moved, verify
 from ..plugin_utils._upgrade.node.stale_pods import stale_warnings
-from ..plugin_utils._upgrade.node.waiting import wait_until_healthy
-from ..plugin_utils._upgrade.pods import control_plane_pods, image_of, is_serving
 from ..plugin_utils._upgrade.state import HostPlan
-from ..plugin_utils._upgrade.workloads.baseline import highest
-from ..plugin_utils._upgrade.workloads.recovery import Recovery
+from ..plugin_utils._upgrade.static_pods import control_plane_pods, image_of
 
 COMPONENTS_LEFT_OUT = (
     "The components (the broker, local volumes and your DaemonSets) were not upgraded, because --limit leaves out "
@@ -46,8 +48,8 @@ class ActionModule(UpgradeAction):
             pause=1 + len(work) / 100,
         )
         if self.plan.covers_nodes:
-            moved = [readiness.moved(self.run_state), readiness.owed(patiently(lambda: self.client.list("v1", "Node")))]
-            Recovery(self.client, highest(moved), self.cluster.settings).wait(self.progress)
+            evicted = [moved.so_far(self.run_state), readiness.owed(patiently(lambda: self.client.list("v1", "Node")))]
+            Recovery(self.client, highest(evicted), self.cluster.settings.limits).wait(self.progress)
             for warning in stale_warnings(patiently(lambda: describe_daemonsets(self.client, Selection()))):
                 self.warn(warning)
         return {"verified": [steps.host.name for steps in work]}

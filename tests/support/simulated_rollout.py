@@ -4,13 +4,13 @@ import heapq
 import itertools
 from dataclasses import dataclass, field
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Crash, Node, Pod, Symptom
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
     Goal,
     NodeStates,
 )
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Crash, Node, Pod, Symptom
 
 START = 1000.0
 

@@ -12,17 +12,17 @@ from .._errors import UpkeepError
 from .._kube.client import ApiError, Client
 from .._kube.objects import Json, Ref, dig, selector_text
 from .._kube.watch import Source
+from .._pods import placement
+from .._pods.pod import Event, Node, Pod
+from .._pods.references import is_secret
 from .journal import names
 from .options import Selection
 from .output.redaction import Secrets
 from .workloads.consumed import ConsumedConfig
-from .workloads.daemonset import placement
 from .workloads.daemonset import spec as ds
 from .workloads.daemonset.container_output import ContainerOutput
 from .workloads.daemonset.snapshot import Snapshot
 from .workloads.kinds import is_replicated, replicated_kind
-from .workloads.pod import Event, Node, Pod
-from .workloads.references import is_secret
 from .workloads.replicated import snapshot as replicated
 from .workloads.replicated.snapshot import ReplicaSet
 

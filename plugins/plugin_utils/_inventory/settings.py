@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...module_utils._errors import UpkeepError
+from ...module_utils._maintenance.limits import Limits
 from . import stop_time, values
 
 Lookup = Callable[[str], object]  # a variable's value, or None
@@ -70,6 +71,16 @@ class Settings:
     @property
     def binaries_are_remote(self) -> bool:
         return "://" in (self.binaries or "")
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            self.wait_timeout,
+            self.drain_timeout,
+            self.ignored_workloads,
+            to_wait_longer="raise openshift_upgrade_nodes_drain_timeout",
+            to_ignore="name the workload in upkeep_ignore_workloads",
+        )
 
     @property
     def hooks(self) -> dict[str, str]:

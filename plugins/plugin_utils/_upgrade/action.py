@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from ...module_utils._maintenance.reads import patiently
 from .._actions import kubeconfig
 from .._platforms.base import Platform
 from .._platforms.detect import PLATFORMS
 from .._report.action import ReportedAction
-from .cluster import patiently
 from .lock import cluster_lock
 from .node import pending
 from .run_state import RunState

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from ...module_utils._kube.client import ApiError, Client, Ref
 from ...module_utils._kube.objects import Json, dig, selector_text
-from ...module_utils._kube.wait import poll_until
+from ...module_utils._maintenance.pods import must_be_evicted
+from ...module_utils._maintenance.reads import list_budgets
 from .._platforms.detect import PLATFORMS
 from .._platforms.versions import plain_version
 from .host import load_mapping
-from .pods import must_be_evicted
-
-Result = TypeVar("Result")
-RESTART_SECONDS = 120  # for an API server or an etcd to come back
 
 
 @dataclass
@@ -43,35 +38,6 @@ def read_cluster(client: Client, platform: str, label: str | None) -> Cluster:
         cluster.kubeadm_version = plain_version(stored.get("kubernetesVersion"))
         cluster.kubelet_config = _stored(client, "kubelet-config", "kubelet")
     return cluster
-
-
-def list_budgets(client: Client) -> list[Json]:
-    api_version = "policy/v1" if client.serves("policy/v1", "PodDisruptionBudget") else "policy/v1beta1"
-    budgets = client.list(api_version, "PodDisruptionBudget")
-    # No selector selects nothing, and so did an empty one before policy/v1.
-    nothing: tuple[object, ...] = (None,) if api_version == "policy/v1" else (None, {})
-    return [budget for budget in budgets if dig(budget, "spec", "selector") not in nothing]
-
-
-def pods_on(client: Client, node: str) -> list[Json]:
-    return client.list("v1", "Pod", field_selector=f"spec.nodeName={node}")
-
-
-def patiently(call: Callable[[], Result], seconds: float = RESTART_SECONDS) -> Result:
-    """Try again through conflicts and restarts. A server that is starting also denies what it will allow."""
-
-    def attempt() -> Result | ApiError:
-        try:
-            return call()
-        except ApiError as error:
-            if error.status in (400, 404, 422):
-                raise
-            return error
-
-    outcome = poll_until(attempt, lambda seen: not isinstance(seen, ApiError), seconds)
-    if isinstance(outcome, ApiError):
-        raise outcome
-    return outcome
 
 
 def _stored(client: Client, name: str, key: str) -> Json:

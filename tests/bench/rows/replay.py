@@ -5,6 +5,7 @@ import time
 import tracemalloc
 from collections import deque
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Node, Pod
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
@@ -12,7 +13,6 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.
     NodeStates,
 )
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node, Pod
 
 from .. import objects
 from ..contenders import Sample

@@ -3,10 +3,10 @@
 import json
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance import marks
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance.workloads.model import Workload
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.cluster import Cluster
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.host import HostFacts
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import marks
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.workloads.model import Workload
 
 WEB = Ref("apps/v1", "Deployment", "web", "shop")
 OLD, NEW = "1.33.4", "1.34.3"

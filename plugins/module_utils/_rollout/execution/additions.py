@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref
+from ..._pods.references import is_config
 from ..context import Context, StoppedError
 from ..journal.entry import Entry
 from ..planning import apply_order, pruning
 from ..planning.release_plan import Pruning
 from ..release.history import History
 from ..workloads.fingerprint import Objects
-from ..workloads.references import is_config
 from ..workloads.replicated.job import expires
 from . import prune
 

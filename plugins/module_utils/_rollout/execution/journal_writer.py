@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from ..._kube.objects import Json, Ref
+from ..._pods.references import is_config
 from ..context import Context
 from ..journal import names, origin, parts, store
 from ..journal.entry import Entry
@@ -13,7 +14,6 @@ from ..journal.state import Journal, State
 from ..planning.plan import Plan
 from ..planning.workload_plan import DaemonSetPlan
 from ..verdict.judge import Verdict
-from ..workloads.references import is_config
 
 
 class JournalWriter:

@@ -8,17 +8,18 @@ from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, dig
 from ..._kube.wait import wait_for
 from ..._kube.watch import Watch
+from ..._pods import diagnosis
+from ..._pods.pod import Pod
+from ..._pods.references import is_config
 from ..._text import first_few
 from ..context import REMINDER_SECONDS, Context
 from ..journal import names, store
 from ..planning import apply_order
 from ..planning.consumers import find_consumers
 from ..reader import pods_of
-from ..workloads import diagnosis, pod_template
+from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.kinds import kind_of
-from ..workloads.pod import Pod
-from ..workloads.references import is_config
 
 
 def removable(context: Context, objects: Sequence[Json]) -> list[Json]:

@@ -8,6 +8,7 @@ from functools import partial
 from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Ref, dig
+from ..._pods.references import is_config
 from ..context import Context, StoppedError
 from ..journal import store
 from ..journal.entry import Entry
@@ -24,7 +25,6 @@ from ..workloads.common.rollback import TakenBack, WorkloadRollback
 from ..workloads.drivers import SharedWatcher
 from ..workloads.fingerprint import Fingerprint
 from ..workloads.kinds import kind_of
-from ..workloads.references import is_config
 from . import removal
 from .additions import Additions
 from .restore import ChangedByOthersError, restore

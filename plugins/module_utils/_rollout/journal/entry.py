@@ -9,11 +9,11 @@ from typing import Any
 from ..._kube.last_writer import someone_else
 from ..._kube.merge import NORMALISED
 from ..._kube.objects import LAST_APPLIED, Json, Ref, content, dig, merge_patch
+from ..._pods.references import is_config
 from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import ABSENT, digest
 from ..workloads.kinds import kind_of
-from ..workloads.references import is_config
 from . import filled
 
 _MAPS = ("labels", "annotations")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..._kube.objects import Json, Ref, dig
-from ..workloads.references import is_secret
+from ..._pods.references import is_secret
 from .search import Search
 from .secret_parts import parts_of
 

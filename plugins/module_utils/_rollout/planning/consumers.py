@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..._kube.objects import Json, Ref, controller_of, dig
 from ..._kube.watch import Source
+from ..._pods.references import config_named_by, pull_secrets
 from ..context import Context
-from ..workloads.references import config_named_by, pull_secrets
 
 _KINDS = {
     "DaemonSet": ("apps/v1",),

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref
 from ..._manifest import hooks
+from ..._pods.references import is_secret
 from ..context import Context
 from ..journal.state import Journal
 from ..workloads.fingerprint import Fingerprint, Objects, recorded_inputs, uses
-from ..workloads.references import is_secret
 from .plan import Plan
 from .resolve import resolve_trigger
 

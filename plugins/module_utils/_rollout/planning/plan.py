@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ..._kube.objects import Json, Ref, dig
+from ..._pods.references import is_config
 from ..options import Options
 from ..workloads.fingerprint import uses
-from ..workloads.references import is_config
 from . import apply_order, refusals
 from .release_plan import ReleasePlan
 from .steps import Step

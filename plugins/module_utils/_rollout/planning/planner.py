@@ -8,11 +8,11 @@ from datetime import datetime, timezone
 from ..._errors import UpkeepError
 from ..._kube.objects import Ref, dig
 from ..._manifest.documents import Document
+from ..._pods.references import is_config
 from ..._text import first_few
 from ..context import Context
 from ..workloads.daemonset import spec as ds
 from ..workloads.kinds import is_replicated
-from ..workloads.references import is_config
 from . import apply_order, refusals
 from .consumers import find_consumers
 from .daemonsets import plan_daemonset, plan_selected

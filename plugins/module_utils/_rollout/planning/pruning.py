@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 
 from ..._kube.objects import Json, Ref, controller_of
 from ..._manifest import hooks
+from ..._pods.references import is_config, is_secret
 from ..._text import first_few
 from ..context import Context
 from ..release import marks
-from ..workloads.references import is_config, is_secret
 from ..workloads.replicated.statefulset import deletes_claims
 from . import apply_order
 from .consumers import find_consumers

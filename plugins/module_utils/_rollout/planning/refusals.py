@@ -5,11 +5,11 @@ from __future__ import annotations
 from ..._annotations import REPLACE
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, controller_of, dig, selector_text
+from ..._pods.references import containers, is_config
 from ..options import Options
 from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.fingerprint import digest
-from ..workloads.references import containers, is_config
 
 
 def check_owner(live: Json | None) -> None:

@@ -9,13 +9,13 @@ from ..._kube.apply import comparable
 from ..._kube.objects import Json, Ref, dig
 from ..._manifest import hooks
 from ..._manifest.documents import Document
+from ..._pods.references import pull_secrets
 from ..context import Context
 from ..journal import origin
 from ..release import marks
 from ..workloads import pod_template
 from ..workloads.fingerprint import uses
 from ..workloads.kinds import is_replicated, kind_of
-from ..workloads.references import pull_secrets
 from ..workloads.replicated.job import Job
 from . import pruning
 from .claims import Claims

@@ -7,6 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..._kube.apply import differs
 from ..._kube.objects import Json, Ref, resource_version
+from ..._pods.pod import Pod
+from ..._pods.references import is_config
 from ..journal import origin
 from ..journal.entry import Entry
 from ..journal.state import Journal
@@ -16,8 +18,6 @@ from ..workloads.consumed import ConsumedConfig
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.snapshot import Snapshot as DaemonSetSnapshot
 from ..workloads.fingerprint import Fingerprint, Objects
-from ..workloads.pod import Pod
-from ..workloads.references import is_config
 from ..workloads.replicated.job import expires
 from ..workloads.replicated.kind import Replicated
 from ..workloads.replicated.snapshot import Snapshot as ReplicatedSnapshot

@@ -9,6 +9,7 @@ from ..._errors import UpkeepError
 from ..._kube.client import Client
 from ..._kube.objects import Json, Ref
 from ..._manifest import hooks
+from ..._pods.pod import Event
 from ..journal import store as journals
 from ..options import Selection
 from ..output.task_output import TaskOutput
@@ -19,7 +20,6 @@ from ..workloads.daemonset.info import describe_all
 from ..workloads.daemonset.spec import is_daemonset_ref
 from ..workloads.fingerprint import recorded_inputs, uses
 from ..workloads.kinds import is_replicated, kind_of
-from ..workloads.pod import Event
 from ..workloads.replicated.job import expires
 from . import drift, store
 from .history import History

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ..._kube.objects import Json, Ref
+from ..._pods.pod import Pod
 from .fingerprint import Fingerprint, Objects
-from .pod import Pod
 
 
 class ConsumedConfig:

@@ -16,8 +16,8 @@ from dataclasses import dataclass, field, replace
 from ..._annotations import RELOAD
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, annotation, dig
+from ..._pods.references import Use, config_named_by, is_config, is_secret
 from . import pod_template
-from .references import Use, config_named_by, is_config, is_secret
 
 VERSION = 1
 ABSENT = "absent"

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
 from ..._kube.objects import Json, annotation, merge_patch
-from .references import containers
+from ..._pods.references import containers
 
 FINGERPRINT = "upkeep.cluster/fingerprint"
 ROLLED_AT = "upkeep.cluster/rolled-at"  # on the pod template: makes a new revision of a config change

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json
-from ....module_utils._rollout.workloads.daemonset.placement import Fit, fit
-from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._pods.placement import Fit, fit
+from ....module_utils._pods.pod import Node
 from ....module_utils._text import first_few
 
 

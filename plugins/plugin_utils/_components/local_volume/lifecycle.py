@@ -5,7 +5,7 @@ from __future__ import annotations
 from ....module_utils._kube.client import Client, Ref
 from ....module_utils._kube.discovery import Resource
 from ....module_utils._kube.objects import Json, dig
-from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._pods.pod import Node
 from ..base.builders import stub
 from ..base.run import Run, refuse
 from . import images, objects, refusals

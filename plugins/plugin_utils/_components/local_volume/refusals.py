@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from ....module_utils._kube.objects import Json, Ref, controller_of
-from ....module_utils._rollout.workloads.daemonset.placement import node_selector_matches
-from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._pods.placement import node_selector_matches
+from ....module_utils._pods.pod import Node
 from ....module_utils._text import first_few
 from .objects import LINKS, NO_PROVISIONER, daemonset_names, owner_of
 from .resource import LocalVolume

@@ -18,7 +18,8 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Client
 from ....module_utils._kube.lock import holder_of, token_of
 from ....module_utils._kube.objects import Json
-from ..cluster import patiently
+from ....module_utils._maintenance.lock import LOCK, held_by
+from ....module_utils._maintenance.reads import patiently
 from ..run_state import RunState
 from . import holder
 
@@ -41,10 +42,7 @@ def take(state: RunState, params: Json, environment: Mapping[str, str], name: st
             return
         answer = _start_holder(params, environment, f"{name}, process {_MAIN_PROCESS}")
         if "held_by" in answer:
-            raise UpkeepError(
-                f"Another run is maintaining this cluster: {answer['held_by']}. This one has changed nothing. "
-                "Wait for its end; if it is killed, the next run takes its lock over."
-            )
+            raise held_by(answer["held_by"])
         if "error" in answer:
             raise LockUnavailableError(f"Cannot take the cluster's lock: {answer['error']}")
         lock.update(answer)
@@ -53,14 +51,14 @@ def take(state: RunState, params: Json, environment: Mapping[str, str], name: st
 def check(state: RunState, client: Client) -> None:
     """By a fresh read, as the lock of a run that was suspended may have been taken over."""
     check_run_is_alive()
-    _compare(state, patiently(lambda: client.get(holder.LOCK)))
+    _compare(state, patiently(lambda: client.get(LOCK)))
 
 
 def check_unless_unreachable(state: RunState, client: Client) -> None:
     """For work that may be what brings the API server back."""
     check_run_is_alive()
     with suppress(ApiError):
-        _compare(state, client.request("GET", client.path(holder.LOCK), patience=0))
+        _compare(state, client.request("GET", client.path(LOCK), patience=0))
 
 
 def _compare(state: RunState, lock: Json | None) -> None:

@@ -14,18 +14,17 @@ from contextlib import suppress
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import Client
 from ....module_utils._kube.lock import ConfigMapLocks, token_of
-from ....module_utils._kube.objects import Json, Ref
-from ..node.taints import taint_only
+from ....module_utils._kube.objects import Json
+from ....module_utils._maintenance.lock import LOCK, MANIFEST
+from ....module_utils._maintenance.taints import taint_only
 
-LOCK = Ref("v1", "ConfigMap", "upkeep-maintenance-lock", "kube-system")
 CLEAN_UP_SECONDS = 10  # for an API server that does not answer; the next run does what is left
 
 
 def hold(request: Json, run: socket.socket) -> None:
     client = Client(request["params"], os.environ)
-    metadata = {"name": LOCK.name, "namespace": LOCK.namespace}
     with ConfigMapLocks(client, request["holder"]) as locks:
-        if other := locks.acquire({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}, 0, lambda _: None):
+        if other := locks.acquire(MANIFEST, 0, lambda _: None):
             _answer(held_by=other)
             return
         taint_only(client, ())  # those of a killed run

@@ -1,1 +1,1 @@
-"""One node under maintenance. Only this folder writes to Nodes."""
+"""What an upgrade asks of one node, and remembers of those that are done."""

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....module_utils._kube.objects import Json, dig, epoch
 from ....module_utils._kube.status import condition
+from ....module_utils._maintenance.pods import is_serving, node_of, resident, trouble
 from ..._platforms.versions import image_version, plain_version
 from ..host import HostFacts
 from ..kubeadm_options import is_skipped
-from ..pods import component_of, image_of, is_serving, node_of, resident, trouble
+from ..static_pods import component_of, image_of
 
 
 def control_plane(host: HostFacts, pods: Iterable[Json]) -> Iterator[str]:
@@ -36,13 +37,6 @@ def kubelet(host: HostFacts, node: Json | None, since: int = 0, must_be_ready: b
         yield f"{host.node_name} is not Ready ({ready.get('message', 'no status')})"
     elif since and epoch(ready["lastHeartbeatTime"]) < since:
         yield f"{host.node_name} has sent no status since its restart"
-
-
-def residents(pods: Iterable[Json], excused: Collection[str]) -> Iterator[str]:
-    """The node's DaemonSet and static pods are back, but for those that were unwell before."""
-    for pod in pods:
-        if (name := resident(pod)) and name not in excused and not is_serving(pod):
-            yield f"the pod of {name} on {node_of(pod)} is unhealthy ({trouble(pod)})"
 
 
 def control_plane_restarted(host: HostFacts, pods: Iterable[Json], after: int) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from ....module_utils._rollout.workloads.pod import Node
-from ..workloads.model import Workload
+from ....module_utils._maintenance.workloads.model import Workload
+from ....module_utils._pods.pod import Node
 
 
 def batch_sizes(serial: Sequence[int | str], hosts: int) -> list[int]:

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import partial
 
 from ....module_utils._kube.objects import Json, controller_of
-from ....module_utils._rollout.workloads.pod import Node
+from ....module_utils._maintenance.pods import few, must_be_evicted, name_of, node_of
+from ....module_utils._maintenance.workloads.model import Workload, is_ignored
+from ....module_utils._pods.pod import Node
 from ....module_utils._text import count, first_few
 from ..._report.model import Drain, Plan
-from ..pods import few, must_be_evicted, name_of, node_of
 from ..state import UPGRADE, UpgradePlan
-from ..workloads.model import Workload, is_ignored
 from .batches import batch_sizes, confined, split
 
 BATCHES_SHOWN = 20

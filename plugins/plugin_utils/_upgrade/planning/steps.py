@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ....module_utils._kube.objects import Json, dig
+from ....module_utils._maintenance.marks import Mark, read_mark
+from ....module_utils._maintenance.pods import is_serving, node_of
 from ..._platforms.versions import plain_version
 from ..cluster import Cluster
 from ..host import HostFacts
-from ..node.marks import Mark, read_mark
-from ..pods import control_plane_pods, image_of, is_serving, node_of
 from ..state import POST_HOOK, UPGRADE, HostPlan
+from ..static_pods import control_plane_pods, image_of
 
 
 def decide(hosts: Sequence[HostFacts], cluster: Cluster, phases: Collection[str], backup: bool) -> list[HostPlan]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ....module_utils._kube.objects import Json, dig, epoch
 from ....module_utils._kube.status import condition
-from ..pods import is_serving, must_be_evicted
-from ..workloads.model import keeps_running, owner_of
+from ....module_utils._maintenance.pods import is_serving, must_be_evicted
+from ....module_utils._maintenance.workloads.model import keeps_running, owner_of
 
 
 class Start(NamedTuple):

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ....module_utils._kube.objects import Json, controller_of, dig
 from ....module_utils._kube.status import condition
+from ....module_utils._maintenance.marks import UPGRADE_STEPS, read_mark
+from ....module_utils._maintenance.pods import few, is_serving, name_of, node_of, trouble
+from ....module_utils._maintenance.workloads.reader import BUILT_IN_GROUPS
 from ..._platforms.detect import PLATFORMS
 from ..cluster import Cluster
-from ..node.marks import UPGRADE_STEPS, read_mark
-from ..pods import component_of, few, is_serving, name_of, node_of, trouble
 from ..state import HostPlan
-from ..workloads.reader import BUILT_IN_GROUPS
+from ..static_pods import component_of
 from .findings import Finding
 
 

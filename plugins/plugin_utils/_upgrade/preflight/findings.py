@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from ..pods import few
+from ....module_utils._maintenance.pods import few
 
 # These cannot be disabled, and stop even a run that upgrades no host.
 ESSENTIAL = ("inventory", "platform", "api", "version_skew")

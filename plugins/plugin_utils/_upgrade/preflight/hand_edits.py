@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ....module_utils._maintenance.pods import few
 from ..command_line import flags_of
 from ..host import KUBELET_CONFIG, main_container
-from ..pods import few
 from .findings import Finding
 from .patches import leaves, next_kubelet_config, patched_kubelet_fields
 from .target.settings import GATES, Setting, settings_of

@@ -11,12 +11,12 @@ from typing import Any
 
 from cryptography import x509
 
+from ....module_utils._maintenance.pods import few
 from ..._actions.results import rebuild
 from ..._inventory.settings import HOOKS, NOT_HONOURED, Settings
 from ..._platforms.detect import PLATFORMS
 from ..._platforms.versions import find_version
 from ..host import HostFacts, named, static_pods
-from ..pods import few
 from .findings import Finding
 
 MIB = 1024  # df and du count in KiB

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Client
 from ....module_utils._kube.wait import poll_until
+from ....module_utils._maintenance.pods import few
+from ....module_utils._maintenance.reads import RESTART_SECONDS, patiently
 from ....module_utils._text import count
 from ..._inventory.settings import Settings
-from ..cluster import RESTART_SECONDS, Cluster, patiently, read_cluster
+from ..cluster import Cluster, read_cluster
 from ..planning.steps import decide
-from ..pods import few
 from ..state import HostPlan
 from . import cluster_checks, hand_edits
 from .findings import Finding, triage

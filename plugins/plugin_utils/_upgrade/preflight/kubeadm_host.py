@@ -11,11 +11,11 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError
 from ....module_utils._kube.objects import dig
 from ....module_utils._kube.wait import poll_until
+from ....module_utils._maintenance.reads import RESTART_SECONDS
 from ..._host.shell import probe, role_script
 from ..._inventory.settings import Settings
 from ..._platforms import kubeadm_args
 from ..._platforms.versions import find_version, plain_version
-from ..cluster import RESTART_SECONDS
 from ..host import KUBELET_CONFIG, HostFacts, load_mapping, named, static_pods
 from ..kubeadm_options import KubeadmOptions, read_options
 from ..kubelet import Kubelet

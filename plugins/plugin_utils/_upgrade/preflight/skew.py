@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ....module_utils._kube.objects import dig
+from ....module_utils._maintenance.pods import few, node_of
 from ..._platforms.versions import Version, find_version, image_tag
 from ..cluster import Cluster
 from ..planning.steps import left_behind
-from ..pods import control_plane_pods, few, image_of, node_of
 from ..state import HostPlan
+from ..static_pods import control_plane_pods, image_of
 from .findings import Finding
 
 KUBELET_LAG = 3  # minor versions; 2 for a kubelet before 1.25

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Ref
+from ....module_utils._maintenance.readiness import residents
+from ....module_utils._maintenance.reads import pods_on
+from ....module_utils._maintenance.waiting import wait_until_healthy
 from ..._host.shell import probe, role_script
 from ..action import UpgradeAction
-from ..cluster import pods_on
 from ..host import HostFacts
 from ..node import verify
-from ..node.waiting import wait_until_healthy
 
 STEADY_SECONDS = 5
 
@@ -43,7 +44,7 @@ class Health:
 
     def of_own_pods(self, excused: Collection[str], patience: float) -> list[str]:
         def look() -> Iterator[str]:
-            return verify.residents(pods_on(self.action.client, self.host.node_name), excused)
+            return residents(pods_on(self.action.client, self.host.node_name), excused)
 
         return self._wait(look, patience, steady=STEADY_SECONDS)
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json, dig
+from ....module_utils._maintenance.pods import is_serving
 from ..._platforms.versions import plain_version
 from ..host import HostFacts
-from ..pods import is_serving
 
 FORMAT = 1
 FOLDER = "/var/lib/upkeep/undo"

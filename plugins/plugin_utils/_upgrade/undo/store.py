@@ -6,9 +6,9 @@ import re
 from typing import Any, NamedTuple
 
 from ....module_utils._kube.objects import Json, Ref
+from ....module_utils._maintenance.reads import patiently
 from ..._host.shell import Command, run_to_its_end, sections
 from ..action import UpgradeAction
-from ..cluster import patiently
 from ..host import KUBEADM_FLAGS, KUBELET_CONFIG, HostFacts
 from .record import CHANGING, RESTORED, SAVED, Record, is_way_back, load
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Node
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.local_volume import objects, refusals
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.local_volume.resource import LocalVolume
 from support.components import local_volume, node, on_nodes, persistent_volume

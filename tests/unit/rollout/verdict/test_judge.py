@@ -3,6 +3,7 @@
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Crash, Node, Pod
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.journal.entry import Entry
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict.goal import (
     DaemonSetGoal,
@@ -13,7 +14,6 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict.ju
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import spec as ds
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.snapshot import Snapshot
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Crash, Node, Pod
 from support.rollout.objects import V1, V2, agent
 
 AGENT = Ref("apps/v1", "DaemonSet", "agent", "ns")

@@ -3,13 +3,13 @@
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Event, Node, Pod, Taint
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ALL, Amount, Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output import messages
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.result import Outcome
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import batches
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Event, Node, Pod, Taint
 from support.simulated_rollout import Host, Simulation, old_pod
 
 

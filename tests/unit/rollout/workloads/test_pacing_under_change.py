@@ -2,8 +2,8 @@
 
 import pytest
 
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Node, Pod, Symptom, Taint
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import ALL, Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node, Pod, Symptom, Taint
 from support.simulated_rollout import Host, Simulation
 
 CANARY = Pace(batches=(Amount(1), ALL), soak=10)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import Ref, merge_patch
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Crash, Event, Pod, Symptom
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.kinds import replicated_kind
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Crash, Event, Pod, Symptom
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.replicated.progress import Progress
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.replicated.snapshot import Snapshot
 from support.rollout.releases import statefulset

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from ...._kube.client import ApiError
 from ...._kube.objects import Json, Ref
+from ...._pods.pod import Pod
 from ...context import Context
 from .. import pod_template
-from ..pod import Pod
 
 _LINES = 25
 _CHARACTERS = 3000

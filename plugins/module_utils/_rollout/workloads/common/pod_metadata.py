@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ...._kube.client import ApiError, concurrently
 from ...._kube.objects import Json, Ref
+from ...._pods.pod import Pod
 from ...context import Context
-from ..pod import Pod
 
 
 def patch_pods(context: Context, workload: Ref, pods: Sequence[Pod], metadata: Json) -> None:

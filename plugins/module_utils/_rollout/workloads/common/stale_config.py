@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...._kube.objects import Ref
+from ...._pods.pod import STALE_CONFIG, Pod
 from ...context import Context
-from ..pod import STALE_CONFIG, Pod
 from .pod_metadata import patch_pods
 
 

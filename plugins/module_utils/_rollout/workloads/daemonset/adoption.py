@@ -6,10 +6,10 @@ from ...._errors import UpkeepError
 from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref, controller_of, dig
 from ...._kube.wait import wait_for
+from ...._pods.pod import GENERATION_LABEL, HASH_LABEL
 from ...context import Context
 from ...planning.refusals import selector_changed
 from .. import pod_template
-from ..pod import GENERATION_LABEL, HASH_LABEL
 from . import spec as ds
 
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from ...._errors import UpkeepError
 from ...._kube.client import ApiError, Client
 from ...._kube.objects import Json, Ref, dig
+from ...._pods.pod import HASH_LABEL, Event, Pod
+from ...._pods.quoted_output import event_shown, pod_shown, withheld
+from ...._pods.references import is_secret
 from ...journal import store
 from ..fingerprint import ABSENT, recorded_inputs, reloads_in_place, uses
-from ..pod import HASH_LABEL, Event, Pod
-from ..quoted_output import event_shown, pod_shown, withheld
-from ..references import is_secret
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:

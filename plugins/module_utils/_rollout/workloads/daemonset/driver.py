@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...._kube.objects import Json, Ref, annotation, dig
+from ...._pods.pod import GENERATION_LABEL, HASH_LABEL, Pod
 from ...._text import first_few
 from ...context import Context
 from ...options import Pace
@@ -14,7 +15,6 @@ from .. import pod_template
 from ..common import logs
 from ..common.errors import RolloutError
 from ..common.pod_metadata import patch_pods
-from ..pod import GENERATION_LABEL, HASH_LABEL, Pod
 from . import spec as ds
 from .container_output import ContainerOutput
 from .node_states import Goal, NodeState, NodeStates

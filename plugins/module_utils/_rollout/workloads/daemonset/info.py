@@ -9,6 +9,8 @@ from dataclasses import replace
 from ...._kube.client import Client
 from ...._kube.objects import Json, Ref, dig
 from ...._kube.watch import Source
+from ...._pods.pod import HASH_LABEL, Event, Pod
+from ...._pods.references import is_secret
 from ...options import Selection
 from ...output.task_output import TaskOutput
 from ...reader import Reader, pods_of, warnings_in
@@ -16,8 +18,6 @@ from ...verdict.daemonset import DaemonSetVerdict
 from ...verdict.goal import DaemonSetGoal
 from .. import pod_template
 from ..fingerprint import Fingerprint, recorded_inputs, uses
-from ..pod import HASH_LABEL, Event, Pod
-from ..references import is_secret
 from . import spec as ds
 from .container_output import ContainerOutput
 from .node_states import Goal

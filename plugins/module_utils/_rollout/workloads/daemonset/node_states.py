@@ -10,10 +10,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ...._kube.objects import Json
-from .. import diagnosis
-from ..diagnosis import PATIENCE_SECONDS, History
-from ..pod import Event, Node, Pod
-from .placement import Fit, fit
+from ...._pods import diagnosis
+from ...._pods.diagnosis import PATIENCE_SECONDS, History
+from ...._pods.placement import Fit, fit
+from ...._pods.pod import Event, Node, Pod
 
 # Replacing a network agent can make a node NotReady for a moment, and so does removing a node.
 NODE_DOWN_SECONDS = 20.0

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 
+from ...._pods.diagnosis import PATIENCE_SECONDS
+from ...._pods.pod import Pod
 from ...options import Amount, Pace
-from ..diagnosis import PATIENCE_SECONDS
-from ..pod import Pod
 from . import batches
 from .node_states import Failure, NodeProgress, NodeState, NodeStates
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...._kube.objects import Json, Ref, dig
+from ...._pods.pod import Pod
+from ...._pods.references import containers
 from ...context import Context
 from ...execution import removal
 from ...journal import names
@@ -14,8 +16,6 @@ from ...output import messages
 from ...verdict import rows
 from .. import pod_template
 from ..common.errors import RolloutError
-from ..pod import Pod
-from ..references import containers
 from .driver import goal_for
 from .pacing import Pacer
 from .watcher import RolloutWatcher

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...._kube.objects import Json
+from ...._pods.references import is_config
 from ...._text import first_few
 from ...output import messages
 from ...planning.workload_plan import DaemonSetPlan
@@ -14,7 +15,6 @@ from ...verdict.goal import DaemonSetGoal
 from .. import pod_template
 from ..common.preview import WorkloadPreview
 from ..fingerprint import uses
-from ..references import is_config
 from . import spec as ds
 from .driver import goal_for
 from .node_states import NodeState

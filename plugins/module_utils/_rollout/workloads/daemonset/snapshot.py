@@ -8,11 +8,12 @@ from functools import cached_property
 
 from ...._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
 from ...._kube.status import is_observed
-from .. import diagnosis, pod_template
+from ...._pods import diagnosis
+from ...._pods.pod import HASH_LABEL, Event, Node, Pod
+from ...._pods.references import is_config
+from .. import pod_template
 from ..consumed import ConsumedConfig
 from ..fingerprint import Objects
-from ..pod import HASH_LABEL, Event, Node, Pod
-from ..references import is_config
 from . import spec as ds
 
 

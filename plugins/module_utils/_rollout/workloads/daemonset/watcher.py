@@ -10,13 +10,13 @@ from ...._errors import UpkeepError
 from ...._kube.client import concurrently
 from ...._kube.objects import Json, Ref
 from ...._kube.watch import Change, Source, Watch
+from ...._pods.diagnosis import PATIENCE_SECONDS
+from ...._pods.pod import Event, Node, Pod
 from ...context import REMINDER_SECONDS, Context
 from ...output import messages
 from ...reader import NO_NODES, NODES, pods_of, warnings_in
 from .. import pod_template
-from ..diagnosis import PATIENCE_SECONDS
 from ..outside_edits import outside_edit, strategy_writer
-from ..pod import Event, Node, Pod
 from . import spec as ds
 from .container_output import ContainerOutput
 from .node_states import Goal, NodeStates

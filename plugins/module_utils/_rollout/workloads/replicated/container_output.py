@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from ...._pods.pod import Pod
+from ...._pods.quoted_output import event_shown, pod_shown, withheld
+from ...._pods.references import is_secret
 from ..fingerprint import reloads_in_place, uses
-from ..pod import Pod
-from ..quoted_output import event_shown, pod_shown, withheld
-from ..references import is_secret
 from .snapshot import Snapshot
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from ...._kube.last_writer import someone_else
 from ...._kube.objects import Json, Ref
 from ...._kube.status import is_observed
+from ...._pods.pod import Pod
 from ...options import Options
 from .. import pod_template
-from ..pod import Pod
 from .kind import Replicated
 from .snapshot import Snapshot, template_digest
 

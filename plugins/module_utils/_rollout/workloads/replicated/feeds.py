@@ -7,10 +7,10 @@ from typing import Any
 
 from ...._kube.objects import Json, Ref, resource_version
 from ...._kube.watch import Change, Source, Watch
+from ...._pods.pod import Event, Pod
 from ...context import Context
 from ...reader import replica_sets_in, warnings_in
 from ..kinds import replicated_kind
-from ..pod import Event, Pod
 from .snapshot import Snapshot
 
 _BLIND = "This user may not read events, so a refused pod or a failed mount shows only as a time-out."

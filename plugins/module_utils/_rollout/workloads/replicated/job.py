@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...._kube.objects import Json, dig, merge_patch
 from ...._kube.status import condition, holds
+from ...._pods.pod import Pod
 from ...options import Options
 from .. import pod_template
-from ..pod import Pod
 from .kind import Replicated
 from .snapshot import Snapshot
 

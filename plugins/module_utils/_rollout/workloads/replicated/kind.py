@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...._kube.objects import Json
 from ...._kube.status import is_observed
+from ...._pods.pod import Pod
 from ...._text import count
 from ...options import Options
-from ..pod import Pod
 from ..protocol import Workload
 from .snapshot import Snapshot
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from ...._pods import diagnosis
+from ...._pods.pod import Pod
 from ...options import Pace
-from .. import diagnosis
-from ..pod import Pod
 from .snapshot import Snapshot
 from .trouble import Trouble, Troubles
 

@@ -8,12 +8,12 @@ from functools import partial
 from ...._kube.objects import Json, Ref, dig
 from ...._kube.status import holds
 from ...._kube.watch import Source, Watch
+from ...._pods import diagnosis
+from ...._pods.pod import Pod
 from ...context import Context
-from .. import diagnosis
 from ..common import logs
 from ..common.errors import RolloutError
 from ..fingerprint import uses
-from ..pod import Pod
 from . import container_output
 from .job import Job
 from .progress import Progress

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...._kube.objects import Json, Ref, controller_of, dig, merge_patch, resource_version
+from ...._pods.pod import Event, Pod
+from ...._pods.references import is_config
 from .. import pod_template
 from ..consumed import ConsumedConfig
 from ..fingerprint import Objects, digest
-from ..pod import Event, Pod
-from ..references import is_config
 
 if TYPE_CHECKING:
     from .kind import Replicated

@@ -5,10 +5,10 @@ from __future__ import annotations
 from ...._annotations import REPLACE
 from ...._kube.merge import is_equivalent
 from ...._kube.objects import Json, Ref, annotation, differences, dig
+from ...._pods.pod import Pod
 from ...._text import count
 from ...options import Options
 from ..daemonset.spec import ON_DELETE
-from ..pod import Pod
 from .kind import Replicated
 from .snapshot import Snapshot
 

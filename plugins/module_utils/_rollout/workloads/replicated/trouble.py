@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...._kube.status import condition, holds
-from .. import diagnosis
-from ..diagnosis import History
-from ..pod import Event, Pod
+from ...._pods import diagnosis
+from ...._pods.diagnosis import History
+from ...._pods.pod import Event, Pod
 from .snapshot import Snapshot
 
 

@@ -8,13 +8,13 @@ from functools import partial
 
 from ...._kube.objects import Json, Ref
 from ...._kube.watch import Source
+from ...._pods.pod import Event
 from ...context import REMINDER_SECONDS, Context
 from ...output.result import Outcome
 from ..common import logs
 from ..common.errors import RolloutError
 from ..fingerprint import Objects, uses
 from ..outside_edits import outside_edit
-from ..pod import Event
 from . import container_output
 from .feeds import Feeds
 from .progress import Progress

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...pods import few
+from .....module_utils._maintenance.pods import few
 from ..findings import Finding, Unanswered
 from .settings import GATES, LISTS, Setting, arguments_of
 

@@ -6,12 +6,12 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import Client
-from ....module_utils._kube.objects import Json, Ref
-from ....module_utils._rollout.workloads.pod import Node
-from ..cluster import patiently
-from ..pods import is_serving
+from .._errors import UpkeepError
+from .._kube.client import Client
+from .._kube.objects import Json, Ref
+from .._pods.pod import Node
+from .pods import is_serving
+from .reads import patiently
 
 FORMAT = 1
 ANNOTATIONS = {

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.objects import Json, Ref, annotation
+from ..._errors import UpkeepError
+from ..._kube.objects import Json, Ref, annotation
 from .model import Workload
 
 ANNOTATION = "upkeep.cluster/ready-before"

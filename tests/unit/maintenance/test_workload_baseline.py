@@ -1,8 +1,8 @@
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import readiness
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.workloads.baseline import (
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance import readiness
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance.workloads.baseline import (
     ANNOTATION,
     Baseline,
     Before,

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ....module_utils._kube.client import ApiError, Client
-from ....module_utils._kube.objects import Json, Ref, dig, selector_text
+from ..._kube.client import ApiError, Client
+from ..._kube.objects import Json, Ref, dig, selector_text
 from ..pods import must_be_evicted
 from .model import Workload, claim_names, keeps_running, owner_of
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from enum import Enum
 
-from ...._kube.objects import Json, dig, requirement_holds
-from ..pod import Node, Taint
+from .._kube.objects import Json, dig, requirement_holds
+from .pod import Node, Taint
 
 _ALWAYS_TOLERATED = {
     *((f"node.kubernetes.io/{name}", "NoExecute") for name in ("not-ready", "unreachable")),

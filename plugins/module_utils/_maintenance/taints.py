@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ....module_utils._kube.client import ApiError, Client, concurrently
-from ....module_utils._kube.objects import Json, Ref, dig
+from .._kube.client import ApiError, Client, concurrently
+from .._kube.objects import Json, Ref, dig
 
 TAINT = {"key": "upkeep.cluster/maintenance-pending", "effect": "PreferNoSchedule"}
 _ATTEMPTS = 10  # kubelets and controllers write to a Node too

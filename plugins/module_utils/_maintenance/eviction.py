@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....module_utils._kube.objects import Json, dig, selects
-from ..pods import is_serving, name_of
-from ..workloads.model import Workload
+from .._kube.objects import Json, dig, selects
+from .pods import is_serving, name_of
+from .workloads.model import Workload
 
 
 def last_ready_pod(workload: Workload, leaving: Sequence[Json]) -> Json | None:

@@ -1,6 +1,7 @@
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import eviction, pending, taints
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance import eviction, taints
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import pending
 from support.upgrade.objects import budget, node, pod, replica, workload_of
 
 BY_BUDGET = "Cannot evict pod as it would violate the pod's disruption budget."

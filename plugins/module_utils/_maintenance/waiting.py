@@ -6,10 +6,10 @@ import math
 import time
 from collections.abc import Callable, Iterable
 
-from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import ApiError
-from ....module_utils._kube.wait import poll_until
-from ..pods import NAMES_SHOWN
+from .._errors import UpkeepError
+from .._kube.client import ApiError
+from .._kube.wait import poll_until
+from .pods import NAMES_SHOWN
 
 REMINDER_SECONDS = 30
 _LONGEST_LOOK_SECONDS = 15

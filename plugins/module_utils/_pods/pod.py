@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
-from ..._kube.status import condition, holds, node_of
+from .._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
+from .._kube.status import condition, holds, node_of
 from .references import config_named_by
 
 HASH_LABEL = "controller-revision-hash"

@@ -1,8 +1,8 @@
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads import diagnosis
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods import diagnosis
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Event, Pod
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import prepull
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Event, Pod
 
 CRASHED = {"terminated": {"exitCode": 1, "reason": "Error"}}
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from ....module_utils._kube.client import Client
-from ....module_utils._kube.objects import Json, Ref, resource_version
-from ....module_utils._rollout.workloads import diagnosis
-from ....module_utils._rollout.workloads.pod import Event, Pod
-from ....module_utils._rollout.workloads.quoted_output import event_shown, pod_shown
-from ....module_utils._text import first_few
+from ..._kube.client import Client
+from ..._kube.objects import Json, Ref, resource_version
+from ..._pods import diagnosis
+from ..._pods.pod import Event, Pod
+from ..._pods.quoted_output import event_shown, pod_shown
+from ..._text import first_few
 from .model import Workload
 
 # A moved pod may crash for a while, until what it depends on has moved too.

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from ....module_utils._kube.objects import Json, Ref, controller_of, dig
-from ....module_utils._rollout.workloads.daemonset.placement import node_selector_matches, selects_node, tolerates
-from ....module_utils._rollout.workloads.pod import Node
+from ..._kube.objects import Json, Ref, controller_of, dig
+from ..._pods.placement import node_selector_matches, selects_node, tolerates
+from ..._pods.pod import Node
 from ..pods import is_serving, node_of
 
 _CORDON = "node.kubernetes.io/unschedulable"

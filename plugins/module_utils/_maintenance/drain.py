@@ -9,18 +9,18 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import NamedTuple
 
-from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import ApiError, Client
-from ....module_utils._kube.objects import Json, Ref
-from ..._inventory.settings import Settings
-from ..cluster import list_budgets, pods_on
-from ..pods import NAMES_SHOWN, must_be_evicted, name_of
-from ..workloads.baseline import Before
-from ..workloads.model import Workload, is_ignored
-from ..workloads.reader import WorkloadReader
-from ..workloads.trouble import Trouble, Troubles, final_ones, warnings_reader
+from .._errors import UpkeepError
+from .._kube.client import ApiError, Client
+from .._kube.objects import Json, Ref
 from . import eviction
+from .limits import Limits
+from .pods import NAMES_SHOWN, must_be_evicted, name_of
+from .reads import list_budgets, pods_on
 from .waiting import REMINDER_SECONDS, LookClock
+from .workloads.baseline import Before
+from .workloads.model import Workload, is_ignored
+from .workloads.reader import WorkloadReader
+from .workloads.trouble import Trouble, Troubles, final_ones, warnings_reader
 
 _LONGEST_PAUSE_SECONDS = 1.0
 
@@ -39,11 +39,11 @@ class Drain:
         client: Client,
         node: str,
         before: Mapping[Ref, Before],
-        settings: Settings,
+        limits: Limits,
         turn: Callable[[], AbstractContextManager[object]],
     ) -> None:
         """While it has the `turn`, no other node's drain evicts, so two never count on each other's pod."""
-        self._client, self._node, self._before, self._settings, self._turn = client, node, before, settings, turn
+        self._client, self._node, self._before, self._limits, self._turn = client, node, before, limits, turn
         self._reader, self._troubles = WorkloadReader(client), Troubles()
         self._uids: set[str] | None = None
         self.evicted: list[str] = []
@@ -63,11 +63,9 @@ class Drain:
                 clock.tick(failed=True)
             if not obstacles:
                 return
-            is_stuck = clock.now - progressed > self._settings.wait_timeout
-            if (
-                any(each.is_final or (each.is_last_ready and is_stuck) for each in obstacles)
-                or clock.now > self._settings.drain_timeout
-            ):
+            is_stuck = clock.now - progressed > self._limits.wait_timeout
+            is_late = clock.now > self._limits.drain_timeout if self._limits.drain_timeout else is_stuck
+            if is_late or any(each.is_final or (each.is_last_ready and is_stuck) for each in obstacles):
                 raise UpkeepError(self._failure(obstacles, clock.now))
             if clock.now - reminded > REMINDER_SECONDS:
                 say(f"Waiting to drain {self._node}: {_listed(obstacles)}")
@@ -90,7 +88,7 @@ class Drain:
                 leaving[self._reader.workload_of(pod)].append(pod)
         held = []
         for ref, own in leaving.items():
-            held += self._evict_pods(None if ref and is_ignored(ref, self._settings.ignored_workloads) else ref, own)
+            held += self._evict_pods(None if ref and is_ignored(ref, self._limits.ignored_workloads) else ref, own)
         evicted = sum(map(len, leaving.values())) - len(held)
         return [*self._explain(held), *obstacles, *[Obstacle("an evicted pod is still terminating")] * evicted]
 
@@ -147,9 +145,9 @@ class Drain:
         return sorted(obstacles, key=lambda each: not each.is_final)
 
     def _failure(self, obstacles: list[Obstacle], seconds: float) -> str:
-        way_out = "raise openshift_upgrade_nodes_drain_timeout"
+        way_out = self._limits.to_wait_longer
         if any(each.is_last_ready for each in obstacles):
-            way_out = "name the workload in upkeep_ignore_workloads to let it go down"
+            way_out = f"{self._limits.to_ignore} to let it go down"
         return (
             f"{self._node} could not be drained in {seconds:.0f} s: {_listed(obstacles)}.\n"
             f"Nothing else was done to the node. Mend that, or {way_out}."

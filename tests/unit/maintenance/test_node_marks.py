@@ -2,7 +2,7 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.module_utils._kube.objects import merge_patch
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node import marks
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance import marks
 from support.upgrade.objects import NEW, node
 
 

@@ -1,11 +1,7 @@
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.placement import (
-    Fit,
-    fit,
-    project_labels,
-)
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.pod import Node, Taint
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.placement import Fit, fit, project_labels
+from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Node, Taint
 
 NODE = Node("n1", labels={"role": "infra", "cores": "8"})
 GPU = Taint("gpu", "yes", "NoSchedule")

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.workloads.trouble import (
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance.workloads.trouble import (
     Trouble,
     Troubles,
     final_ones,

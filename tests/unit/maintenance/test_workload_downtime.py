@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.node.marks import taking_pods
+from ansible_collections.upkeep.cluster.plugins.module_utils._maintenance.marks import taking_pods
 from support.upgrade.objects import node, replica, workload_of
 
 PINNED = "can run on no other node"

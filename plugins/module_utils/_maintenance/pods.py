@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 
-from ...module_utils._kube.objects import Json, annotation, controller_of, dig
-from ...module_utils._kube.status import is_ready
-from ...module_utils._text import first_few
-from .._platforms.detect import PLATFORMS
+from .._kube.objects import Json, annotation, controller_of, dig
+from .._kube.status import is_ready
+from .._text import first_few
 
 NAMES_SHOWN = 5
 few = partial(first_few, limit=NAMES_SHOWN)
@@ -26,19 +24,6 @@ def name_of(obj: Json) -> str:
 def node_of(pod: Json) -> str:
     """Empty until the pod is scheduled, also for one of a DaemonSet."""
     return str(pod["spec"].get("nodeName", ""))
-
-
-def image_of(pod: Json) -> str:
-    return str(pod["spec"]["containers"][0]["image"])
-
-
-def component_of(pod: Json, platform: str) -> str | None:
-    label: str | None = dig(pod, "metadata", "labels", PLATFORMS[platform].component_label)
-    return label if pod["metadata"]["namespace"] == "kube-system" else None
-
-
-def control_plane_pods(pods: Iterable[Json], platform: str) -> list[Json]:
-    return [pod for pod in pods if component_of(pod, platform) in PLATFORMS[platform].components]
 
 
 def resident(pod: Json) -> str | None:

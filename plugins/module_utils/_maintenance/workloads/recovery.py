@@ -5,25 +5,23 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping
 
-from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import Client
-from ....module_utils._kube.objects import Ref
-from ..._inventory.settings import Settings
-from ..node.waiting import NotHealthyError, wait_until_healthy
+from ..._errors import UpkeepError
+from ..._kube.client import Client
+from ..._kube.objects import Ref
+from ..limits import Limits
 from ..pods import NAMES_SHOWN
+from ..waiting import NotHealthyError, wait_until_healthy
 from .baseline import Before
 from .model import is_ignored
 from .reader import WorkloadReader
 from .trouble import Troubles, final_ones, warnings_reader
 
-WAY_OUT = "Put that right, or name the workload in upkeep_ignore_workloads."
-
 
 class Recovery:
-    def __init__(self, client: Client, before: Mapping[Ref, Before], settings: Settings) -> None:
+    def __init__(self, client: Client, before: Mapping[Ref, Before], limits: Limits) -> None:
         self._client, self._reader, self._troubles = client, WorkloadReader(client), Troubles()
-        self._before = {ref: each for ref, each in before.items() if not is_ignored(ref, settings.ignored_workloads)}
-        self._patience = settings.wait_timeout
+        self._before = {ref: each for ref, each in before.items() if not is_ignored(ref, limits.ignored_workloads)}
+        self._patience, self._to_ignore = limits.wait_timeout, limits.to_ignore
         self._short: dict[Ref, int] = {}  # how many ready pods each lacked at the last look
         self._final: list[str] = []
 
@@ -31,7 +29,7 @@ class Recovery:
         def look() -> list[str]:
             lacking = self.lacking()
             if self._final:
-                raise UpkeepError(_message("A workload cannot start again.", self._final))
+                raise UpkeepError(_message("A workload cannot start again.", self._final, self._to_ignore))
             return lacking
 
         try:
@@ -39,8 +37,8 @@ class Recovery:
                 look, None, say, patience=self._patience, pause=1, distance=lambda _: sum(self._short.values())
             )
         except NotHealthyError as error:
-            lead = f"Workloads are not as ready as before, after {self._patience} s without progress."
-            raise UpkeepError(_message(lead, error.lacking)) from None
+            lead = f"Workloads are not as ready as before, after {self._patience:g} s without progress."
+            raise UpkeepError(_message(lead, error.lacking, self._to_ignore)) from None
 
     def lacking(self) -> list[str]:
         """Follows those that were short. Only a read of all of them can find nothing lacking."""
@@ -58,7 +56,7 @@ class Recovery:
         return list(lines.values())
 
 
-def _message(lead: str, lines: list[str]) -> str:
+def _message(lead: str, lines: list[str], way_out: str) -> str:
     more = [f"{len(lines) - NAMES_SHOWN} more workloads lack pods"] if len(lines) > NAMES_SHOWN else []
     first, *rest = lines[:NAMES_SHOWN] + more
-    return "\n".join([f"{lead} {first}.", *(f"{line}." for line in rest), WAY_OUT])
+    return "\n".join([f"{lead} {first}.", *(f"{line}." for line in rest), f"Put that right, or {way_out}."])

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ....module_utils._kube.client import Client
-from ....module_utils._kube.objects import Json, Ref, dig
-from ..cluster import pods_on
-from ..pods import is_serving, resident
-from ..run_state import RunState
-from ..workloads.baseline import ANNOTATION, Baseline, Before, highest, read_baseline, renewed
-from ..workloads.model import Workload, is_ignored
-from ..workloads.reader import WorkloadReader
-from . import marks, verify
+from .._kube.client import Client
+from .._kube.objects import Json, Ref, dig
+from . import marks
+from .pods import is_serving, node_of, resident, trouble
+from .reads import pods_on
+from .workloads.baseline import ANNOTATION, Baseline, Before, highest, read_baseline, renewed
+from .workloads.model import Workload, is_ignored
+from .workloads.reader import WorkloadReader
 
 
 class NodeView(NamedTuple):
@@ -31,16 +30,15 @@ class NodeView(NamedTuple):
         refs = dict.fromkeys(filter(None, map(reader.workload_of, pods)))
         return cls(name, pods, [reader.with_volumes(reader.read(ref)) for ref in refs], client.list("v1", "Node"))
 
-    def baseline(self, state: RunState) -> Baseline:
+    def baseline(self, *earlier: Baseline) -> Baseline:
+        """`earlier` is what the run knows of the workloads, beside what the Nodes have on record."""
         places = marks.taking_pods(self.nodes)
         now = Baseline(
             {each.ref: Before(each.ready, bool(each.downtime(self.name, places))) for each in self.workloads},
             {own: is_serving(pod) for pod in self.pods if (own := resident(pod))},
         )
         stored = {node["metadata"]["name"]: read_baseline(node) for node in self.nodes}
-        return renewed(
-            now, stored.get(self.name), highest([*stored.values(), moved(state), _at_start(state, self.workloads)])
-        )
+        return renewed(now, stored.get(self.name), highest([*stored.values(), *earlier]))
 
     def tied(self, ignored: Sequence[str]) -> list[Ref]:
         """The workloads that would lack a pod for as long as the node is cordoned."""
@@ -71,43 +69,23 @@ def owed(nodes: Iterable[Json], starting: str | None = None) -> Baseline:
     return Baseline(highest(map(read_baseline, due)))
 
 
-def note_start(state: RunState, workloads: Iterable[Workload]) -> None:
-    with state.edit("start") as stored:
-        for each in workloads:
-            stored.setdefault(str(each.ref), {"ready": each.ready, "generation": each.generation})
-
-
-def _at_start(state: RunState, workloads: Iterable[Workload]) -> Baseline:
-    """What has broken since the run began may be its doing, unless someone has changed that workload."""
-    stored = state.read("start")
-    known = ((each, stored.get(str(each.ref))) for each in workloads)
-    return Baseline(
-        {each.ref: Before(then["ready"]) for each, then in known if then and then["generation"] == each.generation}
-    )
-
-
-def moved(state: RunState) -> Baseline:
-    """What this run has moved, and seen come back."""
-    text = state.read("moved").get("baseline")
-    return Baseline.parse(text) if text else Baseline()
-
-
-def note_moved(state: RunState, baseline: Baseline) -> None:
-    with state.edit("moved") as stored:
-        earlier = Baseline.parse(stored["baseline"]) if stored else None
-        stored["baseline"] = Baseline(highest([earlier, baseline])).text()
-
-
 def own_pods_lack(client: Client, baseline: Baseline, pods: Sequence[Json], ignored: Sequence[str]) -> Iterator[str]:
     """Of the node's DaemonSet and static pods. One that is missing counts while its DaemonSet lacks a pod."""
     present = set(filter(None, map(resident, pods)))
     skipped = excused(baseline, present, ignored)
-    yield from verify.residents(pods, skipped)
+    yield from residents(pods, skipped)
     for name in sorted(baseline.own_pods.keys() - present - set(skipped)):
         namespace, _, daemonset = name.partition("/")
         status = dig(client.get(Ref("apps/v1", "DaemonSet", daemonset, namespace)), "status") or {}
         if status.get("desiredNumberScheduled", 0) > status.get("currentNumberScheduled", 0):
             yield f"the pod of {name} is missing"
+
+
+def residents(pods: Iterable[Json], excused: Collection[str]) -> Iterator[str]:
+    """The node's DaemonSet and static pods are back, but for those that were unwell before."""
+    for pod in pods:
+        if (name := resident(pod)) and name not in excused and not is_serving(pod):
+            yield f"the pod of {name} on {node_of(pod)} is unhealthy ({trouble(pod)})"
 
 
 def excused(baseline: Baseline, present: Iterable[str], ignored: Sequence[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""What a pod names, where it may run, and how it fails. Pure."""
