@@ -43,8 +43,8 @@ test-long: venv ## Run each file of tests/long/ on a new cluster, or only STAGES
 test-ha: venv ## Upgrade a cluster with three control planes (needs root)
 	$(CLUSTER) with --ha pytest -v tests/ha
 
-test-histories: venv ## Play all 260 random histories
-	UPKEEP_TEST_HISTORIES=0-259 .venv/bin/pytest -q tests/histories
+test-histories: venv ## Play all 320 random histories
+	UPKEEP_TEST_HISTORIES=0-319 .venv/bin/pytest -q tests/histories
 
 demo: venv ## Upgrade a kind cluster, then stop a bad release (needs root)
 	$(CLUSTER) with python -u -m demo

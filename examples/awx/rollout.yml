@@ -12,6 +12,8 @@
             namespace: "{{ rollout_namespace | trim }}"
             batches: "{{ rollout_batches | string | split(',') | map('trim') | list }}"
             soak: "{{ rollout_soak }}"
+            isolate_config: "{{ rollout_isolate_config | default(omit) }}"
+            pause_after: "{{ rollout_pause_after | default(omit) }}"
         report_namespace: "{{ rollout_namespace }}"
       vars:
         source: "{{ playbook_dir }}/manifests/{{ rollout_manifest | trim }}"

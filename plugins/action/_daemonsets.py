@@ -38,7 +38,9 @@ class ActionModule(ComponentAction):
     }
 
     def manage(self, run: Run, variables: Json) -> None:
-        entries = self._read([run.options | entry for entry in variables.get("daemonsets_rollouts", [])])
+        # An upgrade has the cluster's lock, and replaces drain-only pods in its own drains.
+        undrained = {"drain": False} if self.params["in_upgrade"] else {}
+        entries = self._read([run.options | entry | undrained for entry in variables.get("daemonsets_rollouts", [])])
         for entry in entries:
             if not self.params["drain_only"] or self._can_be_staged(entry):
                 manifests = {ALREADY_READ: (entry.documents, entry.warnings)}

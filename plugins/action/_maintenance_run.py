@@ -1,4 +1,4 @@
-"""The steps of a maintenance run that concern all of its hosts: the cluster's lock, and the time to stop."""
+"""The steps of a maintenance run that concern all of its hosts: its lock, its checks, and the time to stop."""
 
 from __future__ import annotations
 
@@ -13,23 +13,31 @@ from ..module_utils._text import first_few
 from ..plugin_utils._inventory.stop_time import stop_time
 from ..plugin_utils._report.wording import duration
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.health_checks import HealthChecks
 from ..plugin_utils._upgrade.lock.cluster_lock import LockUnavailableError
 from ..plugin_utils._upgrade.planning.stop_at import Start, expected_seconds, startup_seconds
 
 
 class ActionModule(UpgradeAction):
     argument_spec: ClassVar[dict[str, Any]] = {
-        "step": {"type": "str", "choices": ["lock", "stop_at"], "required": True},
+        "step": {"type": "str", "choices": ["lock", "stop_at", "health_checks"], "required": True},
         "work": {"type": "str", "choices": ["control plane", "upgrade", "maintenance"]},
     }
 
     def work(self, params: dict[str, Any]) -> dict[str, Any]:
         if params["step"] == "stop_at":
             return {"paused": self._pauses(params["work"])}
+        if params["step"] == "health_checks":
+            HealthChecks(self, check_mode=self._task.check_mode).after_batch(self._nodes_of_batch())
+            return {}
         # Preflight lists what is wrong with the API server, and then asks for the lock again.
         with suppress(LockUnavailableError):
             self.hold_lock()
         return {}
+
+    def _nodes_of_batch(self) -> list[str]:
+        hostvars = self.task_vars["hostvars"]
+        return [str(hostvars[host]["__upkeep_cluster"]["node_name"]) for host in self.task_vars["ansible_play_batch"]]
 
     def _pauses(self, work: str) -> bool:
         if self._task.check_mode or not (given := self.cluster.settings.stop_at):

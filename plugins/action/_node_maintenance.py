@@ -19,6 +19,7 @@ from ..module_utils._maintenance.workloads.baseline import Baseline, read_baseli
 from ..module_utils._maintenance.workloads.recovery import Recovery
 from ..plugin_utils._actions.base import ROLLOUT
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.health_checks import HealthChecks
 from ..plugin_utils._upgrade.host import HostFacts, roles_of
 from ..plugin_utils._upgrade.node import moved, pending, verify
 from ..plugin_utils._upgrade.node.stale_pods import without_stale_warnings
@@ -57,6 +58,7 @@ class ActionModule(UpgradeAction):
     def _begin(self) -> Json:
         if self.cluster.platform == "none":
             raise UpkeepError(f"{self.host_name} cannot be drained: it is neither a kubeadm nor an OpenShift 3 node.")
+        HealthChecks(self, check_mode=self._task.check_mode).before_a_change()
         if not self._task.check_mode:
             self.hold_lock()
             nodes = patiently(lambda: self.client.list("v1", "Node"))
@@ -66,9 +68,8 @@ class ActionModule(UpgradeAction):
         view = self._view()
         baseline = view.baseline(moved.so_far(self.run_state), moved.at_start(self.run_state, view.workloads))
         self._write(lambda _: readiness.stored_as(baseline))
-        unwell = [each.state for each in view.workloads if baseline.workloads[each.ref].ready < each.wanted]
-        if unwell := unwell + [f"the pod of {name} is not ready" for name in baseline.unwell]:
-            self.warn(f"Unwell before {self._node} was drained, and so excused: {few(unwell)}.")
+        if unwell := view.unwell(baseline):
+            self.warn(unwell)
         mark = marks.read_mark(after, self._mark)
         return {
             "changed": True,
@@ -107,8 +108,8 @@ class ActionModule(UpgradeAction):
             self.client, self._node, self._baseline().workloads, self.cluster.settings.limits, self._turn_to_evict
         )
         drain.run(self.progress)
-        if drain.returned:
-            self.warn(f"These pods tolerate the cordon, and came to {self._node} in its drain: {few(drain.returned)}.")
+        if drain.warning:
+            self.warn(drain.warning)
         return result | {"evicted": drain.evicted}
 
     @contextmanager

@@ -17,6 +17,7 @@ from ..plugin_utils._actions.base import plain
 from ..plugin_utils._inventory.access import ClusterAccess
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.health_checks import HealthChecks
 from ..plugin_utils._upgrade.host import GROUPS
 from ..plugin_utils._upgrade.node.moved import note_start
 from ..plugin_utils._upgrade.planning import drains, plays
@@ -51,6 +52,7 @@ class ActionModule(UpgradeAction):
         judged = self._judge(params["phases"])
         if self.task_vars.get("__upkeep_changes_hosts"):
             self.hold_lock()
+        HealthChecks(self, check_mode=self.task_vars["ansible_check_mode"]).before_a_change()
         plan, lines = self._with_drains(self._complete(*judged))
         self.progress("\n  ".join(["Plan:", *map(plays.describe, plan.steps.values())]))
         if lines:
@@ -76,7 +78,7 @@ class ActionModule(UpgradeAction):
         judge.conclude([*findings, *of_cluster, *self._check_binaries(work, usable)], work, self.warn)
         for steps in work:
             steps.host.kubelet_config = {}  # it has served its purpose, and the plan goes to every host
-            steps.stops = bool(settings.stop_at)
+            steps.stops, steps.is_checked = bool(settings.stop_at), bool(self.cluster.settings.health_checks)
         return work, plays.first_plays(work, phases, settings, is_whole=is_whole)
 
     def _check_binaries(self, work: Sequence[HostPlan], examined: Sequence[Examination]) -> Iterator[Finding]:

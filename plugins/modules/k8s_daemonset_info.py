@@ -72,8 +72,13 @@ daemonsets:
       description: The update strategy that its owner chose, V(RollingUpdate) or V(OnDelete).
       type: str
     held:
-      description: Whether a rollout keeps it C(OnDelete) for now, because it is under way, was killed or has failed.
+      description: Whether a rollout keeps it C(OnDelete) for now, because it is under way, paused, killed or failed.
       type: bool
+    paused:
+      description:
+        - Null, unless a rollout of it is paused. Then it has the time C(since), the number of C(batches) that are done,
+          and the C(nodes) that still run the canary. Both the canary and the old pods count as current.
+      type: dict
     drain_only:
       description: Whether its pods may be replaced only while their node is drained.
       type: bool
@@ -113,6 +118,10 @@ unfinished:
   description: Whether a rollout is under way, was killed, or has failed and was not undone.
   returned: with O(release)
   type: bool
+paused:
+  description: Whether a rollout is paused. That is not RV(unfinished), and what it has written is no drift.
+  returned: with O(release)
+  type: bool
 workloads:
   description: One entry for each Deployment, StatefulSet, Job and DaemonSet of the release, without hooks.
   returned: with O(release)
@@ -129,7 +138,7 @@ workloads:
       description: Its name.
       type: str
     state:
-      description: One of V(current), V(stale), V(unhealthy) and V(missing).
+      description: One of V(current), V(paused), V(stale), V(unhealthy) and V(missing).
       type: str
     reason:
       description: Why it is not current. Empty if it is.

@@ -129,13 +129,13 @@ options:
     type: str
     default: auto
     choices:
-      auto: In place, under any update strategy. A drain-only DaemonSet is only staged.
+      auto: In place, under any update strategy. Without O(drain), a drain-only DaemonSet is only staged.
       stage: Apply, and replace no pod. Needs the update strategy C(OnDelete).
       recreate: If anything changes, remove the objects, wait until the pods are gone, and install them again.
   nodes:
     description:
       - Replace pods on these nodes only. Needs the update strategy C(OnDelete). An empty list is an error.
-      - This is the only way to replace a drain-only DaemonSet's pods.
+      - Without O(drain), this is the only way to replace a drain-only DaemonSet's pods.
     type: list
     elements: str
   batches:
@@ -153,6 +153,106 @@ options:
   topology_key:
     description: A node label, such as C(topology.kubernetes.io/zone). One value of it is finished before the next.
     type: str
+  canary_selector:
+    description: A label selector for the nodes that go first, in batches of their own. It must match one with a pod.
+    type: str
+    version_added: 0.2.0
+  pause_after:
+    description:
+      - Stop after this many batches of each DaemonSet, if more are left, and return RV(paused=true).
+      - The same task without it goes on, and keeps the canary's pods. O(state=rolled_back) calls it off.
+    type: int
+    version_added: 0.2.0
+  isolate_config:
+    description:
+      - New pods read the task's ConfigMaps and Secrets from immutable copies, so old pods never see new data. The
+        originals get it once the pods are replaced. Switching this on or off restarts nothing by itself.
+      - By default it is true with O(release), and false without.
+    type: bool
+    version_added: 0.2.0
+  checks:
+    description:
+      - What must hold at the end of each batch's soak. A check that does not is a failed rollout.
+      - Each has one of O(checks[].http), O(checks[].prometheus) and O(checks[].command).
+    type: list
+    elements: dict
+    version_added: 0.2.0
+    suboptions:
+      name:
+        description: For messages and the report. By default it is the kind and the place in the list.
+        type: str
+      timeout:
+        description: Seconds for which it is tried, until it holds once.
+        type: float
+        default: 30
+      http:
+        description: Each new pod answers 2xx through the API server's pod proxy. Redirects are not followed.
+        type: dict
+        suboptions:
+          port:
+            description: The pod's port.
+            type: int
+            required: true
+          path:
+            description: The path, and perhaps a query.
+            type: str
+            default: /
+          scheme:
+            description: The API server does not verify a pod's certificate.
+            type: str
+            default: http
+            choices: [http, https]
+          expect:
+            description: A Python regular expression that must be found in the body.
+            type: str
+      prometheus:
+        description: Every sample of a query is within the bounds. No data, NaN or no answer is a failure.
+        type: dict
+        suboptions:
+          url:
+            description: The server's address, as seen from where the task runs.
+            type: str
+          service:
+            description:
+              - In place of O(checks[].prometheus.url), C(NAMESPACE/NAME:PORT) or C(NAMESPACE/https:NAME:PORT), which
+                is reached through the API server.
+            type: str
+          query:
+            description: PromQL, in which C($nodes) and C($pods) stand for a pattern of those replaced so far.
+            type: str
+            required: true
+          min:
+            description: The lowest good value. Give this, O(checks[].prometheus.max) or both.
+            type: float
+          max:
+            description: The highest good value.
+            type: float
+          allow_empty:
+            description: Whether an answer with no samples passes.
+            type: bool
+            default: false
+          headers:
+            description: HTTP headers, such as C(Authorization). Their values appear in no output.
+            type: dict
+          ca_cert:
+            description: The file of the CA for O(checks[].prometheus.url), where the task runs.
+            type: path
+          validate_certs:
+            description: Whether to verify the certificate of O(checks[].prometheus.url).
+            type: bool
+            default: true
+      command:
+        description:
+          - A list of a program and its arguments, which must exit 0 where the task runs. Check mode does not run it.
+          - E(UPKEEP_NODES) and E(UPKEEP_PODS) have the names of those replaced so far, separated by spaces.
+        type: raw
+  drain:
+    description:
+      - Replace the pods of drain-only DaemonSets one node at a time, each behind a cordon and a drain. So does the way
+        back. It needs no hosts, and takes the cluster's maintenance lock.
+    type: bool
+    default: false
+    version_added: 0.2.0
   soak:
     description: Seconds that each batch is watched once it is available. A restart or lost readiness then is a failure.
     type: float
@@ -191,8 +291,8 @@ options:
     type: int
     default: 300
 notes:
-  - A ConfigMap that is changed in place is visible to old pods during a canary, and a narrower node selector removes
-    pods all at once.
+  - A narrower node selector removes pods all at once, whatever the batches.
+  - O(state=rolled_back) and O(state=absent) ignore O(canary_selector), O(pause_after) and O(checks).
 seealso:
   - module: upkeep.cluster.k8s_daemonset_info
 """
@@ -258,6 +358,11 @@ daemonsets:
       type: list
       elements: str
       sample: [ConfigMap logging/fluent-bit changed]
+    paused:
+      description:
+        - Null, unless it is paused. Then it has the time C(since), the number of C(batches) that are done, and the
+          C(nodes) of the canary.
+      type: dict
     nodes:
       description: One row for each node that should run a pod.
       type: list
@@ -278,6 +383,11 @@ daemonsets:
           description: The cause.
           type: str
           returned: for a node that failed or was skipped, or whose stale pod would have no successor
+        evicted:
+          description: The pods that its drain evicted.
+          type: list
+          elements: str
+          returned: for a node that O(drain) has drained
         log:
           description: The tail of the pod's log, without the values of the Secrets that the task knows.
           type: str
@@ -299,7 +409,7 @@ workloads:
       type: str
     outcome:
       description:
-        - One of V(unchanged), V(updated), V(stale), V(skipped), V(failed) and V(restored).
+        - One of V(unchanged), V(updated), V(stale), V(skipped), V(failed), V(restored) and V(paused).
         - V(stale) keeps old pods by its own settings. V(skipped) is not ready, and is not what stopped the rollout.
         - The one that failed says V(failed) also after a rollback.
       type: str
@@ -315,6 +425,41 @@ workloads:
       description: The tail of the failed pod's log, without the values of the Secrets that the task knows.
       type: str
       returned: for a failure, if the container has run
+paused:
+  description: Whether O(pause_after) has stopped the rollout, in this run or an earlier one.
+  returned: always, once the cluster has been reached
+  type: bool
+checks:
+  description: What each check found, for each batch.
+  returned: with O(checks), once the cluster has been reached
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The check's name.
+      type: str
+    kind:
+      description: One of V(http), V(prometheus) and V(command).
+      type: str
+    of:
+      description: The namespace and name of the DaemonSet, or of the release.
+      type: str
+    batch:
+      description: The batch's number, or null if the task had none.
+      type: int
+    passed:
+      description: Whether it held.
+      type: bool
+    bound:
+      description: What was wanted.
+      type: str
+    count:
+      description: How many pods, series or programs its last try had.
+      type: int
+    samples:
+      description: The C(subject), the C(value) and C(passed) of up to 20 of them, failed ones first.
+      type: list
+      elements: dict
 pruned:
   description: What the release has dropped, and this run has removed.
   returned: with O(release), once the cluster has been reached

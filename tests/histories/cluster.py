@@ -125,7 +125,8 @@ class Record:
         if kind == "DaemonSet":
             held = "upkeep.cluster/held-strategy" in metadata.get("annotations", {})
             observed = status.get("observedGeneration") == metadata["generation"]
-            return o.DaemonSet(template_of(spec["template"]), spec["updateStrategy"]["type"], held, observed)
+            paused = "upkeep.cluster/paused" in metadata.get("annotations", {})
+            return o.DaemonSet(template_of(spec["template"]), spec["updateStrategy"]["type"], held, observed, paused)
         if kind == "Node":
             return _is_ready(status)
         if kind == "Deployment" and metadata["name"] == CONTROLLER:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from . import steps as s
 
-ALL = "0-259"
+ALL = "0-319"
 FIRST_RELEASE = 200  # from this seed on, the tasks have `release`
-SAMPLE = "3,14,20,36,69,114,134,177,196,214,224"  # short ones, which between them have every kind of step
+FIRST_CANARY = 260  # and from this one on, they isolate config and pause, and half have `release`
+SAMPLE = "3,14,20,36,69,114,134,177,196,214,224,262,277"  # short ones, which between them have every kind of step
 LONG_SOAK = 3  # long enough to be interrupted
 
 
@@ -25,9 +26,11 @@ def parse_seeds(text):
 class _Generator:
     def __init__(self, seed):
         self._random = random.Random(seed)
-        self._numbers = itertools.count(2)
+        self._numbers, self._has_paused = itertools.count(2), False
         strategies = tuple(self._pick({"RollingUpdate": 3, "OnDelete": 1}) for _ in range(self._pick({1: 3, 2: 2})))
         self._setup = s.Setup(self._pick({3: 3, 4: 1}), strategies, self._chance(0.35), seed >= FIRST_RELEASE)
+        if seed >= FIRST_CANARY:
+            self._setup = replace(self._setup, release=bool(seed % 2), isolates=True)
         self._good = self._latest = s.Release(("v1",) * len(strategies))
 
     def history(self):
@@ -48,6 +51,7 @@ class _Generator:
 
     def _run(self):
         again = 1 if self._latest == self._good else 5
+        again = 12 if self._has_paused else again
         kind = self._pick({"good": 4, "bad": 5, "again": again, "rolled_back": 2.5, "restarted": 1})
         if kind == "good":
             self._good = self._latest = self._changed("v")
@@ -65,6 +69,9 @@ class _Generator:
         )
         if any(image.startswith(s.CRASHES_LATE) for image in run.release.images):
             run = replace(run, batches=(1, "100%"), soak=LONG_SOAK)
+        self._has_paused = self._setup.isolates and kind != "rolled_back" and self._chance(0.5)
+        if self._has_paused:
+            run = replace(run, batches=(1, "100%"), pause_after=1)
         during = tuple(self._disturbance() for _ in range(self._pick({0: 4, 1: 5, 2: 1})))
         return replace(run, during=during, soak=LONG_SOAK if any(at.event == "soak" for at in during) else run.soak)
 
@@ -123,5 +130,6 @@ class _Generator:
                 s.NodesReturn(): 1,
                 s.NodeJoins(): 1.5,
                 **dict.fromkeys(on_controller, 4 * self._setup.release),
+                s.DeletePod(daemonset): 6 * self._setup.isolates,
             }
         )

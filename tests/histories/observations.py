@@ -14,6 +14,11 @@ OWN = "The release's"  # its Deployment
 STORED = "upkeep-"  # how the names of locks, journals and keys start
 
 
+def original(name):
+    """Of config that may be a copy."""
+    return name.partition("-upkeep-")[0]
+
+
 def is_stored(name, purpose):
     return name.startswith((f"{STORED}{purpose}-", f"{STORED}release-{purpose}-"))
 
@@ -56,6 +61,7 @@ class DaemonSet(NamedTuple):
     strategy: str = "RollingUpdate"
     held: bool = False
     observed: bool = True
+    paused: bool = False
     replicas: int | None = None  # for the release's Deployment, which is recorded as a DaemonSet is
 
 

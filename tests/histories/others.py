@@ -59,6 +59,9 @@ class Others:
             case s.RestartContainer(daemonset):
                 for name in kubelets.running(daemonset)[:1]:
                     kubelets.restart_container(name)
+            case s.DeletePod(daemonset):
+                for name in kubelets.running(daemonset)[:1]:
+                    self._api.delete("Pod", name, self._namespace)
             case s.BreakPods(daemonset, which, how):
                 for name in self._chosen_pods(daemonset, which):
                     kubelets.break_pod(name, how)

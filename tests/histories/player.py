@@ -180,7 +180,8 @@ class _Supervisor:
         player, played, step = self._player, self._played, self._played.step
         options = {name: getattr(step, name) for name in ("state", "batches", "max_unavailable", "soak", "rollback")}
         options |= {"definition": step.release.manifests(player.setup, player.namespace), "wait_timeout": WAIT_TIMEOUT}
-        options |= {"release": "suite"} if player.setup.release else {}
+        options |= {"release": "suite", "isolate_config": False} if player.setup.release else {}
+        options |= {"isolate_config": True, "pause_after": step.pause_after} if player.setup.isolates else {}
         played.began = time.monotonic()
         self._task = player.start_task("rollout", options | player.connection(self._proxy))
         self._started.set()

@@ -33,6 +33,7 @@ class Setup(Printed):
     strategies: tuple = ("RollingUpdate",)  # one for each DaemonSet
     secret: bool = False
     release: bool = False  # the tasks have `release`, and a Deployment
+    isolates: bool = False  # the tasks have `isolate_config`, and may pause
 
     @property
     def daemonsets(self):
@@ -83,6 +84,7 @@ class Run(Printed):
     max_unavailable: int | None = None
     soak: float = 0
     rollback: bool = True
+    pause_after: int | None = None
     during: tuple = ()  # of At
 
 
@@ -175,6 +177,13 @@ class NameConfig(Printed):
 @step
 class RestartContainer(Printed):
     """The container of the oldest ready pod ends once, and reads its config again."""
+
+    daemonset: str = "first"
+
+
+@step
+class DeletePod(Printed):
+    """The oldest ready pod."""
 
     daemonset: str = "first"
 

@@ -20,6 +20,7 @@ PACKAGES = {
     "helm": ["kubernetes-helm=4.2.0"],
     "helm3": ["kubernetes-helm=3.19.0"],
     "kustomize": ["kustomize=5.8.1"],
+    "prometheus": ["prometheus=2.34"],
     "python2.7": ["python=2.7"],
     "python3.12": ["python=3.12"],
 }

@@ -43,9 +43,25 @@
         ask_job_type_on_launch: true
         ask_diff_mode_on_launch: true
         ask_limit_on_launch: "{{ item.on_hosts }}"
+        ask_variables_on_launch: "{{ item.name == 'rollout' }}" # for the workflow's `extra_data`
         survey_enabled: true
         survey_spec: "{{ lookup('ansible.builtin.file', 'surveys/' ~ item.name ~ '.yml') | from_yaml }}"
       when: awx_cluster_inventory is defined or not item.on_hosts
       loop: "{{ job_templates }}"
       loop_control:
         label: "{{ item.name }}"
+
+    - name: Create the canary workflow
+      awx.awx.workflow_job_template:
+        name: upkeep canary
+        description: Rolls out one batch, waits for approval, and then promotes the canary or rolls it back.
+        organization: "{{ awx_organization }}"
+        survey_enabled: true
+        survey_spec:
+          name: canary
+          description: ""
+          spec: "{{ (rollout.spec + rollback.spec) | unique(attribute='variable') }}"
+        workflow_nodes: "{{ canary_workflow }}"
+      vars:
+        rollout: "{{ lookup('ansible.builtin.file', 'surveys/rollout.yml') | from_yaml }}"
+        rollback: "{{ lookup('ansible.builtin.file', 'surveys/rollback.yml') | from_yaml }}"

@@ -16,3 +16,20 @@ job_templates:
   - name: audit
     description: Reports the nodes that run a stale or broken DaemonSet pod. Changes nothing.
     on_hosts: false
+
+# It asks the rollout's survey, and for the name that a rollback needs. Each job gets the answers.
+canary_workflow:
+  - identifier: canary
+    unified_job_template: { name: upkeep rollout, type: job_template }
+    extra_data: { rollout_isolate_config: true, rollout_pause_after: 1 }
+    related: { success_nodes: [{ identifier: approval }] }
+  - identifier: approval
+    unified_job_template: { name: "Promote the canary?", type: workflow_approval, timeout: 0 }
+    related:
+      success_nodes: [{ identifier: promote }]
+      failure_nodes: [{ identifier: roll back }]
+  - identifier: promote
+    unified_job_template: { name: upkeep rollout, type: job_template }
+    extra_data: { rollout_isolate_config: true }
+  - identifier: roll back
+    unified_job_template: { name: upkeep rollback, type: job_template }

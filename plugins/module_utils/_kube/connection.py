@@ -58,7 +58,15 @@ class Connection:
         is_forwarded = url.scheme == "http" and isinstance(manager, urllib3.ProxyManager)
         self._prefix = server if is_forwarded else url.path
 
-    def request(self, method: str, path: str, headers: Any, body: bytes | None = None, stream: bool = False) -> Any:
+    def request(
+        self,
+        method: str,
+        path: str,
+        headers: Any,
+        body: bytes | None = None,
+        stream: bool = False,
+        seconds: float = _READ_SECONDS,
+    ) -> Any:
         return self._pool.request(
             method,
             self._prefix + path,
@@ -68,7 +76,7 @@ class Connection:
             redirect=False,
             assert_same_host=False,
             preload_content=not stream,
-            timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_READ_SECONDS),
+            timeout=urllib3.Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds),
         )
 
 

@@ -73,7 +73,7 @@ class Transport:
                 response = self._attempt(login, method, url, payload, content_type, stream)
             except HTTPError as error:
                 route = f" through the proxy {login.connection.proxy.url}" if login.connection.proxy else ""
-                status, detail = 0, f"no answer from the API server at {self.server}{route} ({_cause(error)})"
+                status, detail = 0, f"no answer from the API server at {self.server}{route} ({cause_of(error)})"
                 hopeless = any(isinstance(part, ssl.SSLCertVerificationError) for part in error.args)
                 limit, pause = (0 if hopeless else self._patience_with(0)), delay
             else:
@@ -132,7 +132,7 @@ class Transport:
         return _SERVER_ERROR_SECONDS if status == 500 else 0
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     inner = error.args[-1] if isinstance(error, ProxyError) else error
     return re.sub(r"^.*?(?:>|\)): ", "", str(inner))
 

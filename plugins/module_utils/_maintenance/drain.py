@@ -14,7 +14,7 @@ from .._kube.client import ApiError, Client
 from .._kube.objects import Json, Ref
 from . import eviction
 from .limits import Limits
-from .pods import NAMES_SHOWN, must_be_evicted, name_of
+from .pods import NAMES_SHOWN, few, must_be_evicted, name_of
 from .reads import list_budgets, pods_on
 from .waiting import REMINDER_SECONDS, LookClock
 from .workloads.baseline import Before
@@ -47,7 +47,12 @@ class Drain:
         self._reader, self._troubles = WorkloadReader(client), Troubles()
         self._uids: set[str] | None = None
         self.evicted: list[str] = []
-        self.returned: list[str] = []
+        self._returned: list[str] = []
+
+    @property
+    def warning(self) -> str | None:
+        pods = few(self._returned)
+        return f"These pods tolerate the cordon, and came to {self._node} in its drain: {pods}." if pods else None
 
     def run(self, say: Callable[[str], None]) -> None:
         clock, pause, fewest = LookClock(), 0.1, (0, 0)
@@ -78,7 +83,7 @@ class Drain:
         pods = [pod for pod in pods_on(self._client, self._node) if must_be_evicted(pod)]
         if self._uids is None:
             self._uids = {pod["metadata"]["uid"] for pod in pods}
-        self.returned = [name_of(pod) for pod in pods if pod["metadata"]["uid"] not in self._uids]
+        self._returned = [name_of(pod) for pod in pods if pod["metadata"]["uid"] not in self._uids]
         leaving: dict[Ref | None, list[Json]] = defaultdict(list)
         obstacles = []
         for pod in (pod for pod in pods if pod["metadata"]["uid"] in self._uids):

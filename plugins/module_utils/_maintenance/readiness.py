@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._kube.client import Client
 from .._kube.objects import Json, Ref, dig
 from . import marks
-from .pods import is_serving, node_of, resident, trouble
+from .pods import few, is_serving, node_of, resident, trouble
 from .reads import pods_on
 from .workloads.baseline import ANNOTATION, Baseline, Before, highest, read_baseline, renewed
 from .workloads.model import Workload, is_ignored
@@ -39,6 +39,12 @@ class NodeView(NamedTuple):
         )
         stored = {node["metadata"]["name"]: read_baseline(node) for node in self.nodes}
         return renewed(now, stored.get(self.name), highest([*stored.values(), *earlier]))
+
+    def unwell(self, baseline: Baseline) -> str | None:
+        """A warning."""
+        found = [each.state for each in self.workloads if baseline.workloads[each.ref].ready < each.wanted]
+        found += [f"the pod of {name} is not ready" for name in baseline.unwell]
+        return f"Unwell before {self.name} was drained, and so excused: {few(found)}." if found else None
 
     def tied(self, ignored: Sequence[str]) -> list[Ref]:
         """The workloads that would lack a pod for as long as the node is cordoned."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .._kube.objects import Json, Ref, dig
@@ -28,6 +29,15 @@ def config_named_by(spec: Json, namespace: str | None) -> list[Use]:
             ref = Ref("v1", kind, name, namespace)
             optional[ref] = optional.get(ref, True) and bool(source.get("optional"))
     return [Use(*pair) for pair in optional.items()]
+
+
+def renamed(spec: Json, names: Mapping[tuple[str, str], str]) -> Json:
+    """A pod spec that names other config. `names` are by kind and present name."""
+    result = copy.deepcopy(spec)
+    for kind, source, name_field in _sources(result):
+        if name := names.get((kind, dig(source, name_field))):
+            source[name_field] = name
+    return result
 
 
 def pull_secrets(spec: Json, namespace: str | None) -> list[Ref]:

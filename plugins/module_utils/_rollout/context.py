@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from .._errors import UpkeepError
@@ -34,7 +34,10 @@ class Context:
     guards: list[Callable[[], None]] = field(default_factory=list)
     # Called often while a DaemonSet rolls. Raises if another workload of the release fails meanwhile.
     meanwhile: Callable[[], None] = lambda: None
+    environment: Mapping[str, str] = field(default_factory=dict)
     changed: bool = False
+    paused: bool = False
+    checks: list[Json] = field(default_factory=list)  # what each found
     changes: list[tuple[Json | None, Json | None]] = field(default_factory=list)  # before and after, for the diff
     kept: list[Ref] = field(default_factory=list)
     pruned: list[Ref] = field(default_factory=list)

@@ -50,7 +50,7 @@ def roll_out(
             output.progress(f"Acting on {client.identity}")
         output.progress(line)
 
-    context = Context(client, options, check_mode, output.warn, tell, [guard])
+    context = Context(client, options, check_mode, output.warn, tell, [guard], environment=environment)
     context.reader.secrets = output.secrets
     client.transport.on_warning = lambda text: context.warn(f"The API server warns: {text}")
     client.transport.patience = max(client.transport.patience, options.pace.wait_timeout)
@@ -59,6 +59,7 @@ def roll_out(
         try:
             return _result(context, show_diff, {"rolled_back": _run(context, documents)})
         except UpkeepError as error:
+            context.paused = False
             error.fields = _result(context, show_diff, {"rolled_back": False, **error.fields})
             raise
 
@@ -86,8 +87,11 @@ def _result(context: Context, show_diff: bool, fields: Json) -> Json:
         "changed": context.changed,
         "daemonsets": [each.result() for ref, each in context.outcomes.items() if ref.kind == ds.KIND],
         "kept": [str(ref) for ref in context.kept],
+        "paused": context.paused,
         **fields,
     }
+    if context.options.checks:
+        result["checks"] = context.checks
     if context.options.release:
         result["workloads"] = [outcome.as_workload() for outcome in context.outcomes.values()]
         result.update(pruned=[str(ref) for ref in context.pruned], revision=context.revision)

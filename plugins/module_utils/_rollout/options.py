@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from .._checks import options as checks
+from .._checks.check import Check
 from .._errors import UpkeepError
 from .._kube.objects import Json, Ref, release_ref
 
@@ -46,6 +48,11 @@ ARGUMENT_SPEC: Json = {
     "batches": {"type": "list", "elements": "raw", "default": ["100%"]},
     "max_unavailable": {"type": "raw"},
     "topology_key": {"type": "str", "no_log": False},
+    "canary_selector": {"type": "str"},
+    "pause_after": {"type": "int"},
+    "isolate_config": {"type": "bool"},
+    "checks": checks.SPEC,
+    "drain": {"type": "bool", "default": False},
     "soak": {"type": "float", "default": 2},
     "max_pod_failures": {"type": "int", "default": 2},
     "max_failed_nodes": {"type": "raw", "default": 0},
@@ -90,10 +97,11 @@ class Pace:
     max_pod_failures: int = 2
     max_failed_nodes: Amount = Amount(0)  # noqa: RUF009 (immutable)
     wait_timeout: float = 300
+    canary_selector: str | None = None
 
     @property
     def in_batches(self) -> bool:
-        return self.batches[0] != ALL or self.topology_key is not None
+        return self.batches[0] != ALL or self.topology_key is not None or self.canary_selector is not None
 
 
 @dataclass(frozen=True)
@@ -125,6 +133,10 @@ class Options:
     rollback: bool
     release: Ref | None = None
     revision: int | None = None
+    pause_after: int | None = None
+    isolate_config: bool = False
+    checks: tuple[Check, ...] = ()
+    drain: bool = False
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
@@ -145,6 +157,10 @@ class Options:
             raise UpkeepError(
                 f"`state: {params['state']}` acts on every node: leave out `nodes` and `strategy: stage`."
             )
+        pace, parsed_checks = _pace(params), checks.parse_checks(params["checks"], "`checks`")
+        _check_canary(params, pace)
+        # The way back never pauses, and no check stands in it.
+        goes_forwards = params["state"] in ("present", "restarted")
         return cls(
             selection=selection,
             state=params["state"],
@@ -154,12 +170,16 @@ class Options:
             ),
             strategy=params["strategy"],
             nodes=frozenset(params["nodes"]) if params["nodes"] else None,
-            pace=_pace(params),
+            pace=pace if goes_forwards else replace(pace, canary_selector=None),
             prepull=params["prepull"],
             adopt=params["on_selector_change"] == "adopt",
             rollback=params["rollback"],
             release=release,
             revision=params["revision"],
+            pause_after=params["pause_after"] if goes_forwards else None,
+            isolate_config=bool(release) if params["isolate_config"] is None else params["isolate_config"],
+            checks=parsed_checks if goes_forwards else (),
+            drain=params["drain"] and params["state"] != "absent",
         )
 
 
@@ -198,7 +218,8 @@ def _check_chart(params: Mapping[str, Any]) -> None:
 
 
 def _pace(params: Mapping[str, Any]) -> Pace:
-    _refuse_empty("batches", params["batches"])
+    for option in ("batches", "canary_selector"):
+        _refuse_empty(option, params[option])
     for option, least in (("soak", 0), ("max_pod_failures", 1), ("wait_timeout", 1)):
         if params[option] is None or not params[option] >= least:
             raise UpkeepError(f"`{option}` must be at least {least}, not {params[option]}.")
@@ -211,7 +232,28 @@ def _pace(params: Mapping[str, Any]) -> Pace:
         max_pod_failures=params["max_pod_failures"],
         max_failed_nodes=Amount.parse(params["max_failed_nodes"], "max_failed_nodes", least=0),
         wait_timeout=params["wait_timeout"],
+        canary_selector=params["canary_selector"],
     )
+
+
+def _check_canary(params: Mapping[str, Any], pace: Pace) -> None:
+    pause_after, strategy = params["pause_after"], params["strategy"]
+    if pause_after is not None and pause_after < 1:
+        raise UpkeepError(f"`pause_after` must be at least 1, not {pause_after}. Leave it out to go on.")
+    if pause_after and not pace.in_batches and params["state"] in ("present", "restarted"):
+        raise UpkeepError(
+            "`pause_after` needs `batches`, `canary_selector` or `topology_key`: one batch is every node."
+        )
+    if pause_after and params["nodes"] and params["state"] == "restarted":
+        raise UpkeepError("`pause_after` cannot be combined with a restart of `nodes`, which keeps the template.")
+    needs_pods = ("pause_after", "canary_selector", "drain")
+    for option in {"stage": needs_pods, "recreate": (*needs_pods, "isolate_config")}.get(strategy, ()):
+        if params[option]:
+            raise UpkeepError(f"`{option}` cannot be combined with `strategy: {strategy}`.")
+    if params["drain"] and pace.max_failed_nodes.value:
+        raise UpkeepError(
+            "`drain` cannot be combined with `max_failed_nodes`: a failed node must get its old pod back."
+        )
 
 
 def _check_sources(params: Mapping[str, Any]) -> None:

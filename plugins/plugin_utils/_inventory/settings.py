@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ...module_utils._errors import UpkeepError
 from ...module_utils._maintenance.limits import Limits
-from . import stop_time, values
+from . import health_checks, stop_time, values
 
 Lookup = Callable[[str], object]  # a variable's value, or None
 
@@ -47,6 +47,7 @@ class Settings:
     wait_timeout: int = DEFAULT_WAIT_TIMEOUT
     ignored_workloads: list[str] = field(default_factory=list)
     stop_at: str | None = None
+    health_checks: list[dict[str, Any]] = field(default_factory=list)
     restart_mode: str = "services"
     disabled_checks: list[str] = field(default_factory=list)
     certificate_days: int = 183
@@ -120,6 +121,7 @@ VARIABLES = {
     "upkeep_wait_timeout": Variable("wait_timeout", values.some_seconds),
     "upkeep_ignore_workloads": Variable("ignored_workloads", values.workload_patterns),
     "upkeep_stop_at": Variable("stop_at", stop_time.checked),
+    health_checks.NAME: Variable("health_checks", health_checks.checked),
     "etcd_backup_dir": Variable("backup_dir", values.absolute_path),
     "deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
     "openshift_deployment_type": Variable("deployment_type", _one_of(*SERVICES)),
@@ -205,6 +207,8 @@ def _typed(lookup: Lookup) -> dict[str, Any]:
                 given[variable.key] = variable.convert(value)
         except ValueError as error:
             errors.append(f"{name} is {value!r}, but {error}.")
+        except UpkeepError as error:
+            errors.append(error.message)
     if errors:
         raise UpkeepError("\n".join(errors))
     return given

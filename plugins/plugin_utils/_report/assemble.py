@@ -50,6 +50,7 @@ def assemble(
         "failures": timeline.failures,
         "plan": next((event.plan for event in reversed(events) if event.kind == "plan"), None),
         "paused": paused,
+        "checks": [check for event in events for check in event.checks],
         "releases": after.releases,
     }
 

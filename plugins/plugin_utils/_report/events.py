@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from .model import Plan, Release
+from .model import Check, Plan, Release
 
 DONE = "done"
 
@@ -13,7 +13,7 @@ DONE = "done"
 @dataclass(frozen=True)
 class Event:
     """A host starts a `phase`, hands over a `rollout`, has a cause `held` back for its rescue, or is rescued from a
-    `failure`; or the run made its `plan`, or `paused`; or the report was `written`."""
+    `failure`; or the run made its `plan` or `checks`, or `paused`; or the report was `written`."""
 
     kind: str
     time: float
@@ -23,6 +23,7 @@ class Event:
     cause: str | None = None
     rollouts: list[dict[str, Any]] = field(default_factory=list)
     plan: Plan | None = None
+    checks: list[Check] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ def _daemonset(
         "name": name,
         "drain_only": live["drain_only"] if live else None,
         "config_verified": live["config_verified"] if live else None,
+        "paused": live.get("paused") if live else None,
         "images": {"before": before.images.get(key), "after": after.images.get(key)},
         "reasons": list(dict.fromkeys(reason for rollout in rollouts for reason in rollout["reasons"])),
         "nodes": [cells[node] for node in sorted(cells)],

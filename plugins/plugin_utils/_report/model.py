@@ -44,11 +44,35 @@ class Images(TypedDict):
     after: list[str] | None
 
 
+class Pause(TypedDict):
+    since: str
+    batches: int
+    nodes: list[str]
+
+
+class Sample(TypedDict):
+    subject: str
+    value: str
+    passed: bool
+
+
+class Check(TypedDict):
+    name: str
+    kind: str
+    of: str
+    batch: int | None
+    passed: bool
+    bound: str
+    count: int
+    samples: list[Sample]
+
+
 class DaemonSet(TypedDict):
     namespace: str
     name: str
     drain_only: bool | None
     config_verified: bool | None
+    paused: Pause | None  # absent from older reports
     images: Images
     reasons: list[str]
     nodes: list[Cell]
@@ -72,6 +96,7 @@ class Release(TypedDict):
     name: str
     revision: int | None
     unfinished: bool
+    paused: bool
     workloads: list[Workload]
     drift: list[Drift]
     error: str | None
@@ -124,6 +149,7 @@ class Report(TypedDict):
     failures: list[Failure]
     plan: Plan | None  # this and `paused` are absent from older reports
     paused: str | None
+    checks: list[Check]  # absent from older reports
     releases: list[Release] | None  # None if they could not be listed; absent from older reports
 
 

@@ -52,6 +52,7 @@ def _read(client: Client, release: Ref) -> Release:
         "name": release.name,
         "revision": found.get("revision"),
         "unfinished": found.get("unfinished", False),
+        "paused": found.get("paused", False),
         "workloads": found.get("workloads", []),
         "drift": found.get("drift", []),
         "error": error,

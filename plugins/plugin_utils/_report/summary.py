@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
+from ...module_utils._text import first_few
 from .grid import key_of
 from .model import STATES, DaemonSet, Drain, Failure, Plan, Release, Report, Versions
 from .releases import findings
@@ -49,6 +50,16 @@ def worst_first(daemonsets: list[DaemonSet]) -> list[DaemonSet]:
         return [not counts[name] for name in ("failed", "stale", "skipped", "updated")]
 
     return sorted(daemonsets, key=rank)
+
+
+def pauses(report: Report) -> dict[str, str]:
+    """A sentence for each DaemonSet that is paused."""
+    return {
+        key_of(one): f"DaemonSet {key_of(one)} is paused since {pause['since'][:19].replace('T', ' ')} UTC, "
+        f"with its canary on {first_few(pause['nodes'], 3) or 'no node any more'}."
+        for one in report["daemonsets"]
+        if (pause := one.get("paused"))
+    }
 
 
 def troubled_releases(report: Report) -> list[Release]:
@@ -96,6 +107,7 @@ def artifacts(report: Report, files: dict[str, str]) -> dict[str, Any]:
         "pods": pod_counts(report["daemonsets"]),
         "stale_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "stale")],
         "failed_daemonsets": [key_of(one) for one in report["daemonsets"] if has_state(one, "failed")],
+        "paused_daemonsets": list(pauses(report)),
         "troubled_releases": [key_of(one) for one in troubled_releases(report)],
         "failure_count": len(report["failures"]),
         "failures": [

@@ -7,7 +7,7 @@ from collections import Counter
 from .grid import key_of
 from .model import STATES, Report, identity
 from .releases import findings
-from .summary import failure_groups, first_line, pod_counts, version_groups, worst_first
+from .summary import failure_groups, first_line, pauses, pod_counts, version_groups, worst_first
 from .wording import caveat, change, count, duration, first_few, headline
 
 MAX_DAEMONSETS = 12
@@ -19,6 +19,7 @@ def render_table(report: Report, files: dict[str, str]) -> str:
     sections = [
         [title, *_aligned(_overview(report))],
         _daemonsets(report),
+        list(pauses(report).values())[:MAX_DAEMONSETS],
         _releases(report),
         _failures(report),
         [f"Report: {files['html']}"] if files else [],
@@ -40,6 +41,9 @@ def _overview(report: Report) -> list[list[str]]:
         rows.append(["Not Ready", first_few(unready)])
     if outcomes := Counter(host["outcome"] for host in report["hosts"]):
         rows.append(["Hosts", ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))])
+    if checks := report.get("checks"):
+        passed = sum(check["passed"] for check in checks)
+        rows.append(["Checks", f"{passed:,} passed" + (f", {len(checks) - passed} failed" * (passed < len(checks)))])
     if paused := report.get("paused"):
         rows.append(["Left", f"{paused} Run the same command to go on."])
     if report["cluster_error"]:

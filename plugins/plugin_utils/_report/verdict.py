@@ -8,9 +8,10 @@ from ...module_utils._errors import UpkeepError
 from . import releases
 from .grid import key_of
 from .model import Report
+from .summary import pauses
 from .wording import first_few
 
-BAD_STATES = ("stale", "failed", "skipped")
+BAD_STATES = ("stale", "failed", "skipped", "paused")
 MAX_LINES = 10
 
 
@@ -26,7 +27,7 @@ def objection(report: Report, fail_on: Collection[str], *, needs_cluster: bool) 
     """Why the report is not acceptable, or None. What could not be checked never passes."""
     if report["cluster_error"] and (needs_cluster or fail_on):
         return f"Could not read the cluster: {report['cluster_error']}"
-    findings = []
+    findings = list(pauses(report).values()) if "paused" in fail_on else []
     for daemonset in report["daemonsets"]:
         for state in fail_on:
             cells = [cell for cell in daemonset["nodes"] if cell["state"] == state]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...module_utils import _text
 from .model import Report
-from .summary import pod_counts, troubled_releases
+from .summary import pauses, pod_counts, troubled_releases
 
 
 def duration(seconds: float) -> str:
@@ -47,4 +47,5 @@ def caveat(report: Report) -> str:
     pods = pod_counts(report["daemonsets"])
     left = [count(pods[state], f"{state} pod") for state in ("failed", "stale") if pods[state]]
     left += [count(len(troubled), "troubled release")] if (troubled := troubled_releases(report)) else []
+    left += [count(len(paused), "paused rollout")] if (paused := pauses(report)) else []
     return f", with {' and '.join(left)}" if left else ""

@@ -29,6 +29,7 @@ class HostPlan:
     pods: list[Json] = field(default_factory=list)  # the drain-only DaemonSets whose pod is stale here
     was_ready: bool = True
     stops: bool = False  # upkeep_stop_at is set
+    is_checked: bool = False  # upkeep_health_checks is set
     before_drain: str = ""  # the hook's task file
     # See planning/task_files.py.
     tasks: list[str] = field(default_factory=list)  # the task files that this host runs

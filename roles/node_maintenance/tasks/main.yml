@@ -13,3 +13,7 @@
 
 - name: Wait for the workloads
   ansible.builtin.import_tasks: workloads.yml
+
+- name: Check the cluster's health
+  ansible.builtin.include_tasks: health_checks.yml
+  when: __upkeep_cluster.settings.health_checks is truthy

@@ -20,5 +20,5 @@ argument_specs:
         elements: str
         default: []
         description:
-          - Any of V(stale), V(failed) and V(skipped).
+          - Any of V(stale), V(failed), V(skipped) and V(paused).
           - Fail, once the report is written, if a DaemonSet is in one of these states on some node, or if the cluster cannot be read.

@@ -37,5 +37,5 @@ argument_specs:
         description:
           - How the pods are rolled.
           - Any of C(batches), C(max_unavailable), C(topology_key), C(soak), C(max_pod_failures), C(max_failed_nodes),
-            C(prepull), C(on_selector_change), C(rollback) and C(wait_timeout) of
+            C(canary_selector), C(checks), C(prepull), C(on_selector_change), C(rollback) and C(wait_timeout) of
             M(upkeep.cluster.k8s_daemonset_rollout).

@@ -83,6 +83,36 @@ def test_a_failed_rollout_leaves_artifacts_and_no_secret(fleet, project, launch,
     assert_absent([*PASSWORDS, fleet.plane.tokens["admin"]], job)
 
 
+def test_the_workflows_canary_is_rolled_back_or_promoted(fleet, project, launch):
+    workflow = yaml.safe_load((project / "setup/job_templates.yml").read_text())["canary_workflow"]
+    nodes = {node["identifier"]: node for node in workflow}
+
+    def follow(node, edge):
+        """As AWX does, from an approval's answer."""
+        (successor,) = nodes[node]["related"][edge]
+        return run(successor["identifier"])
+
+    def run(node):
+        job = nodes[node]["unified_job_template"]["name"].removeprefix("upkeep ")
+        return launch(job, ANSWERS | nodes[node].get("extra_data", {})).succeeded()
+
+    install(fleet, release(project, OLD, PASSWORDS[0]))
+    release(project, NEW, PASSWORDS[1])
+    canary = run("canary")
+    assert (fleet.nodes_running(NEW), canary.report["paused_daemonsets"]) == ({min(NODES)}, [AGENT])
+
+    audit = launch("audit", {"report_fail_on": "stale,paused"})
+    assert (audit.status, audit.report["stale_daemonsets"]) == ("failed", [])
+    sentence = rf"DaemonSet {AGENT} is paused since 20\d\d-.* UTC, with its canary on {min(NODES)}"
+    assert re.search(sentence, audit.output) and re.search(sentence, Path(audit.report["files"]["html"]).read_text())
+
+    follow("approval", "failure_nodes")
+    assert fleet.nodes_running(OLD) == NODES
+    run("canary")
+    promoted = follow("approval", "success_nodes")
+    assert (fleet.nodes_running(NEW), promoted.report["pods"]["updated"]) == (NODES, 2)
+
+
 def assert_absent(secrets, job):
     everything = json.dumps(job.events) + "".join(Path(path).read_text() for path in job.report["files"].values())
     encoded = [base64.b64encode(secret.encode()).decode() for secret in secrets]

@@ -1,6 +1,6 @@
 """Checks promises 1 to 6 against what happened in the cluster. Pure, and shares no code with the collection."""
 
-from . import releases, restraint, spreading, verdicts
+from . import canaries, releases, restraint, spreading, verdicts
 from .evidence import Evidence, Past, Violation
 
 _CHECKS = (
@@ -22,6 +22,16 @@ _CHECKS = (
     (5, restraint.journal_and_lock),
     (6, restraint.deleted_config),
 )
+_NOT_FOR_CANARIES = (verdicts.ending, verdicts.rows, releases.pruning, restraint.needless_changes)
+_FOR_CANARIES = (
+    *(each for each in _CHECKS if each[1] not in _NOT_FOR_CANARIES),
+    (1, canaries.ending),
+    (1, canaries.ok),
+    (1, canaries.paused),
+    (2, canaries.needless_changes),
+    (2, canaries.unused_copies),
+    (3, canaries.contained_config),
+)
 
 
 class Judge:
@@ -35,8 +45,9 @@ class Judge:
             self._past.previous = None
             return [Violation(5, text) for text in restraint.interleaving(played, timeline)]
         evidence = Evidence(self._setup, played, timeline, self._past)
+        checks = _FOR_CANARIES if self._setup.isolates else _CHECKS
         self._past.begin(evidence)
-        found = [Violation(promise, text) for promise, check in _CHECKS for text in check(evidence)]
+        found = [Violation(promise, text) for promise, check in checks for text in check(evidence)]
         self._past.end(evidence)
         return found
 

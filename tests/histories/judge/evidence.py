@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..observations import CONFIG, DAEMONSET, OWN, POD, STORED, Change, Pod, content
+from ..observations import CONFIG, DAEMONSET, OWN, POD, STORED, Change, Pod, content, original
 from ..steps import CONTROLLER, SECRET, is_bad
 
 # A run cannot tell a short pause from a slow answer, so this much of each may count as watched.
@@ -40,6 +40,7 @@ class Replacement(NamedTuple):
 
 class Past:
     def __init__(self):
+        self.runs = []
         self.previous = None  # the run before
         self.success = 0  # the version at the end of the last run that ended ok or rolled back
         self.unproved = set()  # the config that others had set then, if it was a rollback: that proves nothing of it
@@ -57,10 +58,11 @@ class Past:
 
     def end(self, run):
         played = self.previous = run.played
-        if run.is_rolled_back or (played.ending == "ok" and run.step.state != "rolled_back"):
+        self.runs.append(played)
+        if run.is_rolled_back or run.is_ok:
             self.success, self.is_unfinished = played.last, False
             self.unproved = {name for _, name in run.touched_by_others(0)} if run.is_rolled_back else set()
-        elif played.ending != "ok" and any(each.wrote for each in played.requests):
+        elif (played.ending != "ok" or run.is_paused) and any(each.wrote for each in played.requests):
             self.is_unfinished = True
         if played.ending == "killed" or run.is_rolled_back or played.acts or run.step.state == "rolled_back":
             self.can_undo = False
@@ -90,7 +92,8 @@ class Evidence:
         self.step, self.result = played.step, played.result
         self.start, self.end = timeline.at(played.first), timeline.at(played.last)
         self.is_rolled_back = bool(self.result.get("rolled_back"))
-        self.is_ok = played.ending == "ok" and self.step.state != "rolled_back"
+        self.is_paused = bool(self.result.get("paused"))
+        self.is_ok = played.ending == "ok" and self.step.state != "rolled_back" and not self.is_paused
         # With no rollout to undo, a release goes back by rolling out an old revision.
         self.may_return_to_revision = setup.release and self.step.state == "rolled_back"
         self.limit = self.step.max_unavailable or 1
@@ -125,7 +128,9 @@ class Evidence:
     def writes(self):
         """The run's changes to templates and data."""
         edits = self._edits(self.played.first, self.played.last)
-        return [change for change in edits if change.version not in self.timeline.outside]
+        return [
+            each for each in edits if each.version not in self.timeline.outside and original(each.name) == each.name
+        ]
 
     def touched_by_others(self, after):
         changes = self.timeline.between(after, self.played.settled, DAEMONSET, CONFIG, OWN)
@@ -211,4 +216,8 @@ class Evidence:
 def values_of(value):
     """The fields of a DaemonSet or of config that a release or a colleague sets."""
     held = content(value)
-    return held if isinstance(held, dict) else {"image": held.image, "config": held.configs[0], **dict(held.edits)}
+    return (
+        held
+        if isinstance(held, dict)
+        else {"image": held.image, "config": original(held.configs[0]), **dict(held.edits)}
+    )

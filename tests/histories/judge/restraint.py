@@ -100,8 +100,8 @@ def interleaving(played, timeline):
 
 def deleted_config(run):
     """Only a user that was there since before the run's last pod deletion must have been seen."""
-    for change in run.writes:
-        if change.kind == CONFIG and change.value is None:
+    for change in run.timeline.between(run.played.first, run.played.last, CONFIG):
+        if change.value is None:
             since = max((each.version for each in run.deletions() if each.version < change.version), default=0)
             states = run.timeline.states(max(since, run.played.first), change.version)
             if users := set.intersection(*(_users(state, change.name) for state in states)):

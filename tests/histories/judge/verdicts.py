@@ -34,7 +34,7 @@ def _has_way_back(run):
     return is_proved and not run.played.broken and all(map(origin.is_healthy, run.setup.daemonsets))
 
 
-def _promised_nodes(run):
+def promised_nodes(run):
     """Nodes that are not Ready are skipped, and one that joins late is not waited for."""
     return sorted(node for node in run.start.all(NODE) if run.stayed_alive(node, run.verdict_from))
 
@@ -48,7 +48,7 @@ def ok(run):
     for name, strategy in zip(run.setup.daemonsets, run.setup.strategies, strict=True):
         if not run.could_read(partial(_has_strategy, name, strategy)):
             yield f"it says ok, but {name} has not got its update strategy back"
-        for node in _promised_nodes(run):
+        for node in promised_nodes(run):
             pod = run.end.pod(name, node)
             if not run.could_read(partial(_is_current, name, node)):
                 yield f"it says ok, but {node} has no ready pod of {name} with the present template and config"
@@ -83,7 +83,7 @@ def rolled_back(run):
         if None not in old and not run.could_read(lambda state, key=key, old=old: content(state.get(key)) in old):
             yield f"it says rolled back, but {' '.join(key)} is not as it was"
     for name in run.setup.daemonsets:
-        for node in _promised_nodes(run):
+        for node in promised_nodes(run):
             if not run.could_read(partial(_is_back, run, origins[0], touched, name, node)):
                 yield f"it says rolled back, but {node} has no ready pod of {name} with the old template and config"
 
@@ -119,7 +119,7 @@ def rows(run):
             if is_claimed and not run.could_read(partial(_runs_template, run, touched, name, node, outcome)):
                 yield f"it calls {node} {outcome}, which has no ready pod of the template of {name}"
         listed = {row["node"] for row in each["nodes"]}
-        if run.is_ok and (missing := [node for node in _promised_nodes(run) if node not in listed]):
+        if run.is_ok and (missing := [node for node in promised_nodes(run) if node not in listed]):
             yield f"{name} has no row for {', '.join(missing)}"
 
 
@@ -163,7 +163,10 @@ def _words_for(answer, node, state, shows_config):
         return {"missing", "unhealthy"}
     if not pod.ready:
         return {"unhealthy"}
-    if pod.template.unmarked != state[DAEMONSET, pod.daemonset].template.unmarked:
+    daemonset = state[DAEMONSET, pod.daemonset]
+    if daemonset.paused and pod.template != daemonset.template and node in (answer["paused"] or {}).get("nodes", ()):
+        return {"current", "unhealthy"}  # its canary, which may have restarted
+    if pod.template.unmarked != daemonset.template.unmarked:
         return {"stale"}
     if not state.has_config(pod):
         return {"stale"} if answer["config_verified"] else {"stale", "current"}

@@ -10,6 +10,7 @@ from ..context import Context, StoppedError
 from ..last_read import conclude
 from ..planning import apply_order
 from ..planning.plan import Plan
+from ..planning.steps import plan_step
 from ..release import marks
 from ..verdict.goal import TaskGoal
 from ..verdict.judge import Verdict
@@ -19,10 +20,12 @@ from . import removal
 from .hand_back import give_fields_to_helm
 from .hooks import Hooks
 from .journal_writer import JournalWriter
+from .last_checks import check_once
 from .on_failure import handle_failure
 from .prune import prune
 from .release_writer import ReleaseWriter
 from .steps import apply_step
+from .unused_copies import remove_unused_copies
 
 _VERDICTS = 3  # what the last read objects to is rolled again
 
@@ -32,7 +35,10 @@ class PlanExecutor:
         self._context, self._plan = context, plan
         self._writer = ReleaseWriter(context, plan, plan.release) if plan.release else JournalWriter(context, plan)
         self._watcher = SharedWatcher(context)
-        self._rollouts = {each.ref: each for each in drivers.rollouts(context, plan, self._writer.note, self._watcher)}
+        self._rollouts = {
+            each.ref: each
+            for each in drivers.rollouts(context, plan, self._writer.note, self._writer.entries, self._watcher)
+        }
         self._hooks = Hooks(context, plan.hooks, self._writer.started, self._writer.note, self._watcher)
         self._in_hand: Ref | None = None
 
@@ -47,10 +53,15 @@ class PlanExecutor:
             if not (rollouts or plan.release):
                 raise
             raise handle_failure(context, plan, self._writer, rollouts, error, self._in_hand) from error
+        if context.paused:
+            self._writer.pause()
+            return
         give_fields_to_helm(context, plan)
         self._writer.finish(verdict)
         if plan.release:
-            prune(context, plan.release)
+            prune(context, plan.release, [ref for each in plan.workloads for ref in each.inputs])
+        else:
+            remove_unused_copies(context, self._rollouts)
         if context.pruned and (objections := self._conclude().objections):
             ref, objection = next(iter(objections.items()))
             raise UpkeepError(
@@ -74,15 +85,28 @@ class PlanExecutor:
             self._each(rollouts, lambda each: each.check_unchanged())
             self._remove_all(rollouts)
         self._apply_steps(marks.is_shared)
-        self._hooks.run(f"pre-{phase}")
+        if not (self._plan.release and self._plan.release.is_paused_here):
+            self._hooks.run(f"pre-{phase}")
         self._apply_steps(lambda ref: not (marks.is_shared(ref) or apply_order.is_late(ref)))
         self._each(rollouts, lambda each: each.mark_exposed_pods())
         self._each(rollouts, lambda each: each.pull_images())
         for stage in self._stages(rollouts):
             self._each(stage, lambda each: each.start())
             self._each(stage, lambda each: each.finish())
-        self._apply_steps(apply_order.is_late)
-        self._hooks.run(f"post-{phase}")
+        if not self._context.paused:
+            self._write_deferred_config()
+            self._apply_steps(apply_order.is_late)
+            self._hooks.run(f"post-{phase}")
+            check_once(self._context, self._plan)
+
+    def _write_deferred_config(self) -> None:
+        """Planned anew, as the rollout may have taken hours."""
+        context, deferred = self._context, [step for step in self._plan.steps if step.is_deferred and step.changes]
+        steps = [plan_step(context, step.desired, context.reader.get(step.ref)) for step in deferred]
+        if steps:
+            self._writer.add(steps)
+        for step in steps:
+            self._writer.note_step(apply_step(context, step))
 
     def _stages(self, rollouts: list[Rollout]) -> list[list[Rollout]]:
         """On a first install, a controller may need the network that a DaemonSet brings."""
@@ -107,13 +131,15 @@ class PlanExecutor:
 
     def _apply_steps(self, is_due: Callable[[Ref], bool]) -> None:
         for step in self._plan.steps:
-            if is_due(step.ref) and step.changes:
+            if is_due(step.ref) and step.changes and not step.is_deferred:
                 self._writer.note_step(apply_step(self._context, step))
 
     def _conclude(self) -> Verdict:
         plan, goals = self._plan, {ref: rollout.goal for ref, rollout in self._rollouts.items()}
-        present = [step.ref for step in plan.steps if step.changes] if plan.release else []
-        return conclude(self._context, TaskGoal(goals, plan.declared_config, present=present), self._writer.entries)
+        steps = plan.steps_before_a_pause if self._context.paused else plan.steps
+        present = [step.ref for step in steps if step.changes] if plan.release else []
+        goal = TaskGoal(goals, plan.declared_config(steps), present=present)
+        return conclude(self._context, goal, self._writer.entries)
 
     def _make_sure(self) -> Verdict:
         """A workload that was done may have changed while the next one rolled."""

@@ -18,7 +18,7 @@ def give_fields_to_helm(context: Context, plan: Plan) -> None:
         return
     written = {*(step.ref for step in plan.steps if step.changes), *(each.ref for each in plan.workloads)}
     for ref, live in lives.items():
-        is_charts = marks.helm_release_of(plan.release.manifests[ref]) == plan.release.ref
+        is_charts = marks.helm_release_of(plan.release.manifests.get(ref)) == plan.release.ref
         if is_charts and (ref in written or (live and helm_fields.given_to_helm(live))):
             _give(context, ref)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ..._kube.objects import Json, Ref
@@ -12,8 +13,10 @@ from ..journal.entry import Entry
 from ..journal.quota import QuotaError, explaining_quotas
 from ..journal.state import Journal, State
 from ..planning.plan import Plan
+from ..planning.steps import Step
 from ..planning.workload_plan import DaemonSetPlan
 from ..verdict.judge import Verdict
+from ..workloads import copies
 
 
 class JournalWriter:
@@ -33,7 +36,7 @@ class JournalWriter:
     def open(self) -> None:
         """Before the first change. What a killed or failed run began stays part of this rollout."""
         plan = self._plan
-        config = [step for step in plan.steps if is_config(step.ref) and (step.changes or plan.recreates)]
+        config = [step for step in plan.steps_to_journal if is_config(step.ref) and (step.changes or plan.recreates)]
         changing = [each for each in plan.daemonsets if self._is_rollout(each, [step.ref for step in config])]
         last = {each.ref: self._last_journal(each) for each in plan.daemonsets if changing}
         continued = {each.ref: journal for each in changing if (journal := self._continue(each, last[each.ref]))}
@@ -55,6 +58,18 @@ class JournalWriter:
             self.journals[each.ref] = Journal(each.ref, State.PENDING, plan.timestamp, peers, entries, pods, left_alone)
         self._store(first=[ref for ref in self.journals if not last[ref]])
 
+    def add(self, steps: list[Step]) -> None:
+        """Before deferred config is written. Until then, a rollback has no reason to doubt an old pod."""
+        for step in steps:
+            self.entries.setdefault(step.ref, Entry.starting_from(step.ref, step.live))
+            self._expect(step.live, step.desired, step.after, removed=False)
+        for journal, refs in self._shares([step.ref for step in steps]):
+            journal.entries.update({ref: self.entries[ref] for ref in refs})
+            store.write(self._context.client, journal)
+
+    def pause(self) -> None:
+        """Its journals stay pending."""
+
     def note(self, written: Json) -> None:
         """After a write: a server with no dry run may have stored something other than was foretold."""
         ref = Ref.of(written)
@@ -72,6 +87,17 @@ class JournalWriter:
         for each in self.journals.values():
             each.state = State.FINISHED
             store.update(self._context.client, each)
+
+    def _shares(self, config: list[Ref]) -> Iterator[tuple[Journal, list[Ref]]]:
+        """A staged rollout may have finished long before its config can be written."""
+        for each in self._plan.daemonsets:
+            refs, journal = self._plan.config_for(each, config), self.journals.get(each.ref)
+            if refs and journal is None and (journal := self._last_journal(each)):
+                old, new = (copies.named_by(obj) for obj in (journal.entry.before, each.live))
+                is_last = journal.entry.before and journal.entry.has_written(each.live)
+                refs = [ref for ref in refs if is_last and ref not in journal.entries and old.get(ref) != new.get(ref)]
+            if journal and refs:
+                yield journal, refs
 
     def _is_rollout(self, daemonset: DaemonSetPlan, config: list[Ref]) -> bool:
         """Taking a baseline is none, and must not push the last real one out of the journal."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..._errors import UpkeepError
 from ..._kube.objects import Ref
+from ..._maintenance.procedure import unfinished
 from ..._text import first_few
 from ..context import Context
 from ..last_read import conclude
@@ -47,7 +48,7 @@ def handle_failure(
         done = f"The rollback failed too: {second.message.rstrip('.')}. The next run finishes or undoes it."
     try:
         goal = TaskGoal({rollout.ref: rollout.goal for rollout in rollouts})
-        left = (verdict or conclude(context, goal, {})).left
+        left = [*(verdict or conclude(context, goal, {})).left, *_still_cordoned(context, plan)]
     except UpkeepError:
         left = ["The API server gave no answer, so what is left is unknown. A DaemonSet may be left OnDelete."]
         for rollout in rollouts:
@@ -57,6 +58,12 @@ def handle_failure(
     look = error.look if isinstance(error, RolloutError) and not rolled_back else None
     message = messages.failure_message(headline, [f"{stopped} {done}", *left], result, look)
     return UpkeepError(message, rolled_back=rolled_back and context.options.state != "rolled_back")
+
+
+def _still_cordoned(context: Context, plan: Plan) -> Iterator[str]:
+    for ref in (each.ref for each in plan.daemonsets if context.options.drain):
+        if nodes := [name for name, mark in unfinished(context.client, str(ref)).items() if mark.cordoned]:
+            yield f"{first_few(nodes)} stays cordoned, until a run with `drain` has given it a working pod of {ref}."
 
 
 def _why_no_rollback(context: Context, writer: JournalWriter) -> str:

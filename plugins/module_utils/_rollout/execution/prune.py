@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref
 from ..context import Context, StoppedError
@@ -10,10 +12,11 @@ from ..planning.release_plan import Pruning, ReleasePlan
 from ..release import store
 from ..workloads.daemonset import spec as ds
 from . import removal
+from .unused_copies import remove_unused_copies
 
 
-def prune(context: Context, release: ReleasePlan) -> None:
-    """Judged anew, by the pods that there are now."""
+def prune(context: Context, release: ReleasePlan, inputs: Collection[Ref]) -> None:
+    """Judged anew, by the pods that there are now. `inputs` are those of its workloads."""
     history, planned = release.history, release.pruning
     dropped = pruning.existing(context, [*map(Ref.of, planned.removable), *planned.spared])
     found = pruning.plan_pruning(context, release.ref, dropped)
@@ -30,6 +33,7 @@ def prune(context: Context, release: ReleasePlan) -> None:
             f"Revision {history.number} of {release.ref} is rolled out, but pruning failed: {error.message}\n"
             "The next run tries again."
         ) from error
+    remove_unused_copies(context, [*release.manifests, *release.dropped], inputs)
     if history.dropped != found.postponed:
         history.dropped = found.postponed
         store.write_head(context.client, history)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..._kube.objects import Json, Ref
@@ -43,7 +44,7 @@ class ReleaseWriter(JournalWriter):
         earlier = [each.pending for each in plan.workloads if each.pending and not each.pending.attempt]
         if plan.changes_objects or plan.hooks or release.pending or earlier:
             pods = self._carry_over(earlier)
-            for step in [*plan.steps, *(hook for hook in plan.hooks if not runs_to_end(hook.ref))]:
+            for step in [*plan.steps_to_journal, *(hook for hook in plan.hooks if not runs_to_end(hook.ref))]:
                 self._enter_step(step)
             for workload in plan.workloads:
                 self._enter_workload(workload)
@@ -54,12 +55,19 @@ class ReleaseWriter(JournalWriter):
                 release.phase,
                 release.returns_to,
                 self._staying,
+                release.digest if release.is_paused_here else None,
             )
             journal = Journal(release.ref, State.PENDING, self.started, [], self.entries, pods, attempt=attempt)
             self.journals[release.ref] = journal
         self._store(first=[] if release.journal else [release.ref])
         for each in earlier:
             journals.delete(self._context.client, each.owner)
+
+    def pause(self) -> None:
+        for journal in self.journals.values():
+            if journal.attempt:
+                journal.attempt.paused = self._release.digest
+                journals.update(self._context.client, journal)
 
     def note(self, written: Json) -> None:
         self._written[Ref.of(written)] = written
@@ -88,6 +96,9 @@ class ReleaseWriter(JournalWriter):
         context.revision = history.number
         if self.journals or release.has_traces or (release.journal and release.is_revision):
             journals.delete(context.client, release.ref)
+
+    def _shares(self, config: list[Ref]) -> Iterator[tuple[Journal, list[Ref]]]:
+        return ((journal, config) for journal in self.journals.values())
 
     def _carry_over(self, earlier: list[Journal]) -> dict[str, int]:
         """From a run that did not succeed. Returns the pods of before."""

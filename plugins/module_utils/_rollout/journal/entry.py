@@ -17,7 +17,7 @@ from ..workloads.kinds import kind_of
 from . import filled
 
 _MAPS = ("labels", "annotations")
-_ALWAYS_OURS = (LAST_APPLIED, NORMALISED, pod_template.FINGERPRINT, ds.HELD)
+_ALWAYS_OURS = (LAST_APPLIED, NORMALISED, pod_template.FINGERPRINT, ds.HELD, ds.PAUSED)
 _NEVER_OURS = (ds.TEMPLATE_GENERATION, "deployment.kubernetes.io/revision")
 _ANY = "any"  # among the signatures of config that we made empty, for a controller to fill
 

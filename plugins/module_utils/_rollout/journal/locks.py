@@ -1,4 +1,4 @@
-"""One run at a time for each DaemonSet and each release."""
+"""One run at a time for each DaemonSet and each release, and with `drain` for the cluster."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from ..._errors import UpkeepError
 from ..._kube.lock import EXPIRY_SECONDS, ConfigMapLocks
 from ..._kube.objects import Ref
+from ..._maintenance import lock as cluster
 from ..context import Context, StoppedError
 from . import names
 from .quota import explaining_quotas
@@ -18,7 +19,9 @@ from .quota import explaining_quotas
 def locked(context: Context, owners: Iterable[Ref]) -> Iterator[None]:
     """From here on, each write first makes sure that the locks are still ours."""
     # In one order, so that two runs cannot wait for each other.
-    by_lock = {names.ref(names.LOCK, owner): owner for owner in sorted(owners)}
+    in_order = sorted(owners)
+    by_lock: dict[Ref, object] = {names.ref(names.LOCK, owner): owner for owner in in_order}
+    by_lock[cluster.LOCK] = "the cluster"
 
     def check() -> None:
         if lost := locks.lost():
@@ -27,8 +30,10 @@ def locked(context: Context, owners: Iterable[Ref]) -> Iterator[None]:
     with ConfigMapLocks(context.client) as locks:
         context.client.before_write = lambda ref: None if ref in by_lock else context.guard()
         context.guards.append(check)
-        for owner in by_lock.values():
+        for owner in dict.fromkeys(in_order):
             _acquire(context, locks, owner)
+        if in_order and context.options.drain and (holder := locks.acquire(cluster.MANIFEST, 0, lambda _: None)):
+            raise cluster.held_by(holder)
         yield
         context.guards.remove(check)
 

@@ -47,7 +47,7 @@ def last_good(snapshot: Snapshot) -> Json | None:
     """The DaemonSet as its working pods run it."""
     live = snapshot.live
     if live and (template := snapshot.last_good_template):
-        return {**live, "spec": {**live["spec"], "template": template}}
+        return pod_template.with_template(live, template)
     return with_picked_up(snapshot)
 
 

@@ -25,6 +25,7 @@ class Attempt:
     hooks: str | None  # "install" or "upgrade"
     returns_to: int | None
     staying: list[str]  # what it wrote and never takes back
+    paused: str | None = None  # a digest of the manifests that it has paused with
 
 
 @dataclass

@@ -9,6 +9,7 @@ from contextlib import suppress
 from ..._kube.apply import comparable, differs
 from ..._kube.objects import Json, Ref
 from ..._text import first_few
+from ..workloads import copies
 from .redaction import masked
 from .result import Outcome
 
@@ -17,16 +18,19 @@ with suppress(ImportError):  # the client names the missing library
 
 
 def of_objects(pairs: Iterable[tuple[Json | None, Json | None]]) -> list[Json]:
-    return [_entry(before, after) for before, after in pairs if after is None or differs(before, after)]
+    """Copies of config are left out, and go by their originals' names."""
+    changed = [(before, after) for before, after in pairs if after is None or differs(before, after)]
+    entries = (_entry(before, after) for before, after in changed if not copies.is_copy(Ref.of(after or before or {})))
+    return [entry for entry in entries if entry["before"] != entry["after"]]
 
 
 def of_pods(outcomes: Iterable[Outcome]) -> list[Json]:
     entries = []
     for outcome in outcomes:
         if nodes := [row["node"] for row in outcome.having("updated") + outcome.having("restored")]:
-            entries.append(
-                {"prepared": f"{outcome.ref}: new pods on {first_few(nodes)} ({'; '.join(outcome.reasons)})\n"}
-            )
+            evicted = first_few(pod for row in outcome.rows for pod in row.get("evicted", ()))
+            text = f"{outcome.ref}: new pods on {first_few(nodes)} ({'; '.join(outcome.reasons)})\n"
+            entries.append({"prepared": text + (f"Its drains evict {evicted}\n" if evicted else "")})
         elif outcome.reasons and outcome.state in ("updated", "restored"):
             old = f" in place of {first_few(outcome.pods)}" if outcome.pods else ""
             entries.append({"prepared": f"{outcome.ref}: new pods{old} ({'; '.join(outcome.reasons)})\n"})
@@ -38,8 +42,8 @@ def _entry(before: Json | None, after: Json | None) -> Json:
     return {
         "before_header": name,
         "after_header": name,
-        "before": _text(before and masked(before)),
-        "after": _text(after and masked(after, before)),
+        "before": copies.without_suffixes(_text(before and masked(before))),
+        "after": copies.without_suffixes(_text(after and masked(after, before))),
     }
 
 

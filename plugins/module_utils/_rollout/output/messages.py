@@ -16,6 +16,12 @@ _NAMES_SHOWN = 10
 
 def warnings(outcome: Outcome, *, drain_only: bool) -> list[str]:
     ref, found = outcome.ref, []
+    if pause := outcome.paused:
+        waiting = count(len(outcome.having("stale")), "node")
+        return [
+            f"{ref} is paused, with its canary on {first_few(pause['nodes'])} and old pods on {waiting}. "
+            "Run the task without `pause_after` to go on, or with `state: rolled_back` to call it off."
+        ]
     if not outcome.rows:
         found.append(f"{ref} matches no node, so no pod of it runs.")
     for name, verb in (("skipped", "skipped"), ("failed", "failed on"), ("stale", "still runs an old pod on")):
@@ -23,7 +29,7 @@ def warnings(outcome: Outcome, *, drain_only: bool) -> list[str]:
             example = next((row for row in group if "reason" in row), None)
             why = f" ({example['node']}: {example['reason']})" if example else ""
             if name == "stale" and drain_only:
-                why += ". It is drain-only: replace each pod with `nodes` while its node is drained"
+                why += ". It is drain-only: set `drain`, or replace each pod with `nodes` while its node is drained"
             found.append(f"{ref} {verb} {count(len(group), 'node')}: {first_few([row['node'] for row in group])}{why}.")
     return found
 
@@ -32,7 +38,7 @@ def progress_line(ref: Ref, pacer: Pacer, now: float) -> tuple[str, str]:
     """A line, as the part that marks a change and the part that only counts seconds."""
     states = pacer.states
     total = states.size - states.count(NodeState.DOWN, NodeState.LEFT, NodeState.IGNORED)
-    line = f"{ref.namespace}/{ref.name}: batch {pacer.batch}/{len(pacer.batches)}, "
+    line = f"{ref.namespace}/{ref.name}: batch {pacer.number}/{pacer.total}, "
     line += f"{states.count(NodeState.CURRENT)}/{total} nodes"
     if pacer.soak_until is not None:
         return f"{line}, soaking", f" ({max(0.0, pacer.soak_until - now):.0f} s left)"

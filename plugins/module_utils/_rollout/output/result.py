@@ -19,9 +19,11 @@ class Outcome:
     pods: list[str] = field(default_factory=list)  # those that another kind is going to lose
     failure: str | None = None  # it stays, also once a rollback has brought the old pods back
     log: str | None = None
+    paused: Json | None = None
 
     def result(self) -> Json:
-        return {"name": self.ref.name, "namespace": self.ref.namespace, "reasons": self.reasons, "nodes": self.rows}
+        named = {"name": self.ref.name, "namespace": self.ref.namespace}
+        return {**named, "reasons": self.reasons, "nodes": self.rows, "paused": self.paused}
 
     def as_workload(self) -> Json:
         worst = next((rows[0] for name in _WORST_FIRST if (rows := self.having(name))), {})
@@ -33,7 +35,11 @@ class Outcome:
             "kind": self.ref.kind,
             "namespace": self.ref.namespace,
             "name": self.ref.name,
-            "outcome": "failed" if self.failure else self.state or worst.get("outcome", "unchanged"),
+            "outcome": "failed"
+            if self.failure
+            else "paused"
+            if self.paused
+            else self.state or worst.get("outcome", "unchanged"),
             "reasons": self.reasons,
             **{name: value for name, value in details.items() if value},
         }

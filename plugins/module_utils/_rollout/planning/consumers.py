@@ -29,17 +29,19 @@ class Consumer(NamedTuple):
     uid: str
     owner: str | None
     config: frozenset[Ref]
+    remembered: frozenset[Ref] = frozenset()  # what an old revision names
 
     @classmethod
     def of(cls, obj: Json) -> Consumer:
         ref, owner = Ref.of(obj), dig(controller_of(obj), "uid")
-        holder = dig(obj, "spec", "jobTemplate") or obj
+        holder = obj.get("data") or dig(obj, "spec", "jobTemplate") or obj
         spec = obj["spec"] if ref.kind == "Pod" else dig(holder, "spec", "template", "spec") or {}
         named = [*(use.ref for use in config_named_by(spec, ref.namespace)), *pull_secrets(spec, ref.namespace)]
         # A Deployment keeps one of these for each old template. Those in use have pods.
-        is_history = owner and ref.kind in ("ReplicaSet", "ReplicationController")
+        is_history = owner and ref.kind in ("ReplicaSet", "ReplicationController", "ControllerRevision")
         is_leaving = "deletionTimestamp" in obj["metadata"]
-        return cls(ref, obj["metadata"]["uid"], owner, frozenset(() if is_history or is_leaving else named))
+        config = frozenset(() if is_leaving else named)
+        return cls(ref, obj["metadata"]["uid"], owner, *((frozenset(), config) if is_history else (config,)))
 
 
 class Consumers(NamedTuple):
@@ -47,16 +49,21 @@ class Consumers(NamedTuple):
     unread: list[str]  # the kinds that this user may not list
 
 
-def find_consumers(context: Context, config: Collection[Ref], *, leaving: Collection[str]) -> Consumers:
+def find_consumers(
+    context: Context, config: Collection[Ref], *, leaving: Collection[str], with_revisions: bool = False
+) -> Consumers:
     """`leaving` has the UIDs of objects that do not count. Nor does what they own."""
     found, unread = list[Consumer](), list[str]()
     for namespace in {ref.namespace for ref in config}:
-        for kind, versions in _KINDS.items():
+        for kind, versions in (_KINDS | {"ControllerRevision": ("apps/v1",)} if with_revisions else _KINDS).items():
             if version := next((each for each in versions if context.client.serves(each, kind)), None):
                 source = Source(version, kind, namespace, keep=Consumer.of)
                 listed: list[Consumer] | None = context.reader.if_allowed(partial(context.reader.list, source))
                 found += listed or ()
                 unread += [kind] if listed is None else []
+    if with_revisions:  # those of a deleted workload are about to go
+        existing = {each.uid for each in found}
+        found += [each._replace(config=each.remembered) for each in found if each.owner in existing]
     return Consumers(consumers_of(config, found, leaving), unread)
 
 

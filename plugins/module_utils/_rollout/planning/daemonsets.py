@@ -8,11 +8,15 @@ from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref, dig
 from ..context import Context
 from ..journal import store
+from ..journal.state import Journal
+from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.kind import DaemonSet
+from ..workloads.daemonset.pause import manifest_digest
 from ..workloads.daemonset.snapshot import Snapshot
-from . import refusals
+from . import canaries, refusals
 from .inputs import plan_inputs
+from .isolation import isolated, with_present_copies
 from .plan import Plan
 from .steps import predict_anew
 from .workload_plan import DaemonSetPlan
@@ -40,17 +44,39 @@ def plan_daemonset(context: Context, plan: Plan, manifest: Json | None, live: Js
     if not (pending and dig(live, "metadata", "finalizers") == ["orphan"]):  # left by a run killed while it adopted
         refusals.check_not_deleted(live)
     previous = live or (pending.entries[ref].before if pending and ref in pending.entries else None)
-    desired = manifest and DaemonSet().completed(manifest, previous)
-    predicted = _predict_daemonset(context, desired, live) if desired else ds.released(live or {})
+    snapshot = context.reader.snapshot(live)
+    _check_successors(snapshot)
+    if snapshot.pause and context.options.state != "rolled_back":
+        canaries.check_source(snapshot, has_manifest=manifest is not None)
+        canary = _plan_from(context, plan, manifest, snapshot, snapshot.unpaused or previous, pending)
+        if planned := canaries.for_paused_canary(context, plan, canary):
+            return planned
+    return _plan_from(context, plan, manifest, snapshot, previous, pending)
+
+
+def _plan_from(
+    context: Context,
+    plan: Plan,
+    manifest: Json | None,
+    snapshot: Snapshot,
+    previous: Json | None,
+    pending: Journal | None,
+) -> DaemonSetPlan:
+    live, pause = snapshot.live, snapshot.pause if previous is snapshot.unpaused else None
+    desired = manifest and with_present_copies(plan, DaemonSet().completed(manifest, previous), previous)
+    predicted = ds.unpaused(_predict_daemonset(context, desired, live) if desired else ds.released(previous or {}))
+    if pause and previous and desired and pause.manifest == manifest_digest(desired):
+        # Without a dry run, the prediction lacks the server's defaults.
+        predicted = pod_template.with_template(predicted, pod_template.template(previous))
     refusals.check_strategy(predicted, previous, context.options)
 
     inputs = plan_inputs(context, plan, predicted, live, previous, pending)
-    snapshot = replace(context.reader.snapshot(live), inputs=inputs.now, key=inputs.stored_key)
-    _check_successors(snapshot)
+    snapshot = replace(snapshot, inputs=inputs.now, key=inputs.stored_key)
     recorded = inputs.recorded.updated(snapshot.picked_up)
-    return DaemonSetPlan(
+    planned = DaemonSetPlan(
         desired, snapshot, previous, predicted, recorded, inputs.after, inputs.before, pending, inputs.key_is_new
     )
+    return isolated(context, plan, replace(planned, pause=pause))
 
 
 def _predict_daemonset(context: Context, desired: Json, live: Json | None) -> Json:

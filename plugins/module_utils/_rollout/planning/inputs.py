@@ -11,6 +11,7 @@ from ..._manifest import hooks
 from ..._pods.references import is_secret
 from ..context import Context
 from ..journal.state import Journal
+from ..workloads import copies
 from ..workloads.fingerprint import Fingerprint, Objects, recorded_inputs, uses
 from .plan import Plan
 from .resolve import resolve_trigger
@@ -49,7 +50,8 @@ def _inputs(context: Context, plan: Plan, workload: Json) -> Objects:
     planned = {step.ref: step.after for step in plan.steps if step.ref in wanted}
     inputs = {**planned, **context.reader.inputs(each for each in wanted if each not in planned)}
     has_hooks = bool(plan.release and any(map(hooks.is_run, plan.release.manifests.values())))
-    missing = {each for each, obj in inputs.items() if obj is None}
+    declared = {step.ref for step in plan.steps}  # a lost copy of one of these is made again
+    missing = {each for each, obj in inputs.items() if obj is None and copies.original_of(each) not in declared}
     for needed in (use.ref for use in used if use.ref in missing and not use.optional):
         if not (is_secret(needed) or has_hooks):
             raise UpkeepError(f"{ref} needs {needed}, which is neither in the cluster nor in this task.")

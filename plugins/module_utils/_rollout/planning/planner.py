@@ -14,8 +14,10 @@ from ..context import Context
 from ..workloads.daemonset import spec as ds
 from ..workloads.kinds import is_replicated
 from . import apply_order, refusals
+from .canaries import plan_canaries
 from .consumers import find_consumers
 from .daemonsets import plan_daemonset, plan_selected
+from .isolation import plan_copies
 from .plan import Plan
 from .release import plan_release
 from .resolve import blamed_on
@@ -37,6 +39,7 @@ def make_plan(context: Context, documents: Sequence[Document]) -> Plan:
     _check_namespaces(context, plan)
     _check_nodes(context)
     _check_kept_config(context, plan)
+    plan_canaries(context, plan)
     return plan
 
 
@@ -46,6 +49,7 @@ def _plan_objects(context: Context, plan: Plan, documents: Sequence[Document]) -
         if ds.is_daemonset(body):
             with blamed_on(source):
                 plan.daemonsets.append(plan_daemonset(context, plan, body, context.reader.get(Ref.of(body))))
+    plan_copies(context, plan)
     if unwatched := [step.ref for step in plan.steps if is_replicated(step.ref)]:
         context.warn(
             f"This task applies {first_few(unwatched)}, and does not wait for its pods or roll it back. "

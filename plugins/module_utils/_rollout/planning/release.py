@@ -20,9 +20,10 @@ from ..workloads.replicated.job import Job
 from . import pruning
 from .claims import Claims
 from .daemonsets import plan_daemonset
+from .isolation import plan_copies
 from .plan import Plan
 from .release_plan import Pruning, ReleasePlan
-from .replicated import has_expired, plan_replicated
+from .replicated import plan_replicated
 from .resolve import blamed_on
 from .revisions import choose_objects, read_release
 from .steps import Step, plan_step, predict_anew
@@ -36,8 +37,9 @@ def plan_release(context: Context, plan: Plan, ref: Ref, documents: Sequence[Doc
     for source, body in sorted(lasting, key=lambda each: kind_of(Ref.of(each.body)) is not None):
         with blamed_on(source):
             _plan_object(context, plan, release, claims, body)
+    plan_copies(context, plan)
     _choose_phase(context, plan, release)
-    phases = (f"pre-{release.phase}", f"post-{release.phase}")
+    phases = [f"{when}-{release.phase}" for when in (["post"] if release.is_paused_here else ["pre", "post"])]
     for source, body in sorted(marked, key=lambda each: hooks.order(each.body)):
         if hooks.runs_in(body, *phases):
             with blamed_on(source):
@@ -62,10 +64,10 @@ def _plan_object(context: Context, plan: Plan, release: ReleasePlan, claims: Cla
         plan.steps.append(plan_step(context, body, live))
     elif not is_replicated(ref):
         plan.daemonsets.append(plan_daemonset(context, plan, manifest, live))
-    elif has_expired(release, workload := plan_replicated(context, plan, release, manifest, live)):
-        release.expired.append(ref)
-    else:
+    elif workload := plan_replicated(context, plan, release, manifest, live):
         plan.replicated.append(workload)
+    else:
+        release.expired.append(ref)
 
 
 def _choose_phase(context: Context, plan: Plan, release: ReleasePlan) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +14,7 @@ from ..._manifest import hooks
 from ..journal.state import Attempt, Journal, State
 from ..release import marks
 from ..release.history import History
+from ..workloads import copies
 
 
 class Pruning(NamedTuple):
@@ -60,6 +63,16 @@ class ReleasePlan:
     def is_revision(self) -> bool:
         return self.history.number is None or _compared(self.manifests) != _compared(self.history.manifests)
 
+    @cached_property
+    def digest(self) -> str:
+        manifests = sorted(json.dumps(body, sort_keys=True) for body in _compared(self.manifests).values())
+        return hashlib.sha256("".join(manifests).encode()).hexdigest()[:32]
+
+    @property
+    def is_paused_here(self) -> bool:
+        """Whether a run with these manifests has paused, and so has run the hooks that come first."""
+        return bool(self.pending and self.attempt and self.attempt.paused == self.digest)
+
     @property
     def revision(self) -> int | None:
         """After a success."""
@@ -69,6 +82,7 @@ class ReleasePlan:
     def dropped(self) -> list[Ref]:
         """What an earlier revision or a failed attempt applied, and this one lacks."""
         added = [ref for ref, entry in self.pending.entries.items() if not entry.before] if self.pending else []
+        added = [ref for ref in added if not copies.is_copy(ref)]
         staying = set(map(marks.identity, self.manifests))
         earlier = {marks.identity(ref): ref for ref in [*self.history.dropped, *self.history.objects, *added]}
         return [ref for identity, ref in earlier.items() if identity not in staying]

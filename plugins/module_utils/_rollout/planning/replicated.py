@@ -8,13 +8,14 @@ from ..._errors import UpkeepError
 from ..._kube.client import ApiError
 from ..._kube.objects import Json, Ref, dig, merge_patch
 from ..context import Context
-from ..workloads import pod_template
+from ..workloads import copies, pod_template
 from ..workloads.fingerprint import Fingerprint
 from ..workloads.kinds import replicated_kind
 from ..workloads.replicated import replicas
 from ..workloads.replicated.job import expires
 from . import refusals
 from .inputs import plan_inputs
+from .isolation import isolated, with_present_copies
 from .plan import Plan
 from .release_plan import ReleasePlan
 from .steps import predict_anew
@@ -23,13 +24,15 @@ from .workload_plan import ReplicatedPlan
 
 def plan_replicated(
     context: Context, plan: Plan, release: ReleasePlan, manifest: Json | None, live: Json | None
-) -> ReplicatedPlan:
+) -> ReplicatedPlan | None:
+    """None for a Job that has run with this template and config, and is gone by its TTL."""
     ref = Ref.of(manifest or live or {})
     kind = replicated_kind(ref)
     refusals.check_owner(live)
     refusals.check_not_deleted(live)
     keeps_replicas = bool(manifest and _keeps_replicas(context, release, manifest, live))
     desired = manifest and kind.completed(replicas.as_in(manifest, live) if keeps_replicas else manifest, live)
+    desired = desired and with_present_copies(plan, desired, live)
     # Only a manifest can mean a Deployment to be paused.
     staged = kind.is_staged(manifest or merge_patch(live, {"spec": {"paused": None}}), context.options)
     predicted = _predict(context, desired, live) if desired else live or {}
@@ -41,18 +44,22 @@ def plan_replicated(
         desired, snapshot, live, predicted, recorded, inputs.after, inputs.before, pending, inputs.key_is_new
     )
     planned.staged, planned.keeps_replicas = staged, keeps_replicas
+    if _has_expired(release, planned):
+        return None
+    planned = isolated(context, plan, planned)
     if live and (refusal := kind.refusal(live, plan.after(planned), staged=staged)):
         raise UpkeepError(f"{ref} {refusal}.")
     return planned
 
 
-def has_expired(release: ReleasePlan, job: ReplicatedPlan) -> bool:
-    """Whether it has run with this template and config, and is gone by its TTL."""
+def _has_expired(release: ReleasePlan, job: ReplicatedPlan) -> bool:
     earlier = release.history.manifests.get(job.ref)
     if job.live or not (earlier and expires(earlier)) or earlier["spec"] != release.manifests[job.ref]["spec"]:
         return False
     as_it_ran = pod_template.marked(earlier, release.history.jobs.get(str(job.ref)), None)
-    return not Fingerprint.read(as_it_ran, job.recorded.key).changed(job.inputs, job.inputs_before)
+    ran_with = Fingerprint.read(as_it_ran, job.recorded.key)
+    by_original = {copies.original_of(ref): value for ref, value in ran_with.inputs.items()}
+    return not replace(ran_with, inputs=by_original).changed(job.inputs, job.inputs_before)
 
 
 def _predict(context: Context, desired: Json, live: Json | None) -> Json:

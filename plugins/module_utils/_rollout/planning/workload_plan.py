@@ -13,9 +13,10 @@ from ..journal import origin
 from ..journal.entry import Entry
 from ..journal.state import Journal
 from ..options import Options
-from ..workloads import pod_template
+from ..workloads import copies, pod_template
 from ..workloads.consumed import ConsumedConfig
 from ..workloads.daemonset import spec as ds
+from ..workloads.daemonset.pause import Pause
 from ..workloads.daemonset.snapshot import Snapshot as DaemonSetSnapshot
 from ..workloads.fingerprint import Fingerprint, Objects
 from ..workloads.replicated.job import expires
@@ -46,6 +47,7 @@ class WorkloadPlan(Generic[Read]):
     inputs_before: Objects  # of those that this rollout changes
     pending: Journal | None = None
     key_is_new: bool = False
+    new_config: tuple[Ref, ...] = ()  # the originals of which its pods are to read new data from, or after, a copy
 
     @property
     def ref(self) -> Ref:
@@ -80,10 +82,12 @@ class WorkloadPlan(Generic[Read]):
         inputs = self.inputs if inputs is None else inputs
         if self.previous is None:
             return Decision(["first install"], self.recorded.at_start(inputs, rolling=True), None)
-        causes = [f"{ref} changed" for ref in self.recorded.changed(inputs, self.inputs_before)]
+        changed = [*self.new_config, *map(copies.original_of, self.recorded.changed(inputs, self.inputs_before))]
+        causes = [f"{ref} changed" for ref in dict.fromkeys(changed)]
         if self._restarts(options):
             causes.append("a restart was requested")
-        reasons = pod_template.template_changes(self.previous, self.predicted) + causes
+        reasons = pod_template.template_changes(*map(copies.with_originals, (self.previous, self.predicted))) + causes
+        reasons = reasons or pod_template.template_changes(self.previous, self.predicted)
         rolled_at = timestamp if causes else None
         return Decision(reasons, self.recorded.at_start(inputs, rolling=bool(reasons), rolled_at=rolled_at), rolled_at)
 
@@ -103,6 +107,10 @@ class WorkloadPlan(Generic[Read]):
     def keeps_old_pods(self, options: Options) -> bool:
         raise NotImplementedError
 
+    def staying_pods(self, options: Options) -> list[Pod]:
+        """Those that the task would leave, whatever their template."""
+        raise NotImplementedError
+
     def starting_entry(self) -> Entry:
         """With the state to go back to."""
         raise NotImplementedError
@@ -115,18 +123,58 @@ class WorkloadPlan(Generic[Read]):
         return options.state == "restarted" and not options.nodes
 
 
+@dataclass(eq=False)
 class DaemonSetPlan(WorkloadPlan[DaemonSetSnapshot]):
+    pause: Pause | None = None  # if the task is for the canary that is paused
+    stays_paused: bool = False
+    is_promoted: bool = False
+
+    @property
+    def unproved(self) -> frozenset[str]:
+        return frozenset(pod.uid for pod in self.snapshot.canary) if self.pause else super().unproved
+
+    @property
+    def way_back(self) -> Json | None:
+        """As far as can be told before the journal is opened."""
+        entry = self.pending.entries.get(self.ref) if self.pending else None
+        return entry.before if entry else origin.last_good(self.snapshot)
+
+    def decide(self, options: Options, timestamp: str, inputs: Objects | None = None) -> Decision:
+        if self.stays_paused:
+            return Decision([], Fingerprint.read(self.live, self.recorded.key), None)
+        decision = super().decide(options, timestamp, inputs)
+        return (
+            decision._replace(reasons=decision.reasons or ["its canary was promoted"]) if self.is_promoted else decision
+        )
+
+    def differs_from_live(self, after: Json) -> bool:
+        return not self.stays_paused and super().differs_from_live(after)
+
+    def is_written(self, after: Json) -> bool:
+        return not self.stays_paused and super().is_written(after)
+
+    def unverified(self) -> list[Ref]:
+        return [] if self.pause else super().unverified()
+
     def is_removed_first(self, after: Json) -> bool:
         return refusals.selector_changed(after, self.live)
 
     def keeps_old_pods(self, options: Options) -> bool:
-        return options.strategy == "stage" or options.nodes is not None or ds.is_drain_only(self.predicted)
+        waits_for_drains = ds.is_drain_only(self.predicted) and not options.drain
+        return options.strategy == "stage" or options.nodes is not None or waits_for_drains
+
+    def staying_pods(self, options: Options) -> list[Pod]:
+        pods = self.snapshot.pods if self.keeps_old_pods(options) else ()
+        return [pod for pod in pods if pod.node not in (options.nodes or ())]
 
     def starting_entry(self) -> Entry:
         return Entry.starting_from(self.ref, origin.last_good(self.snapshot))
 
     def working_pods(self) -> dict[str, int]:
         return origin.working_pods(self.snapshot)
+
+    def _restarts(self, options: Options) -> bool:
+        return super()._restarts(options) and not (self.pause and self.pause.is_restart)
 
 
 @dataclass(eq=False)
@@ -158,8 +206,12 @@ class ReplicatedPlan(WorkloadPlan[ReplicatedSnapshot]):
         return self.kind.runs_to_end
 
     def keeps_old_pods(self, options: Options) -> bool:
+        return bool(self.staying_pods(options))
+
+    def staying_pods(self, options: Options) -> list[Pod]:
         changed = self.snapshot.as_if(self.predicted)
-        return len(self.kind.pods_to_replace(changed, staged=self.staged)) < len(changed.old_pods)
+        leaving = {pod.uid for pod in self.kind.pods_to_replace(changed, staged=self.staged)}
+        return [pod for pod in changed.old_pods if pod.uid not in leaving]
 
     def starting_entry(self) -> Entry:
         """A Job that its TTL is about to remove is never brought back."""

@@ -10,6 +10,7 @@ from ..._kube.client import Client
 from ..._kube.objects import Json, Ref
 from ..._manifest import hooks
 from ..._pods.pod import Event
+from ..._text import first_few
 from ..journal import store as journals
 from ..options import Selection
 from ..output.task_output import TaskOutput
@@ -52,10 +53,17 @@ def _describe(client: Client, reader: Reader, release: Ref) -> Json:
     }
     states = {ref: _of_replicated(reader, history, ref, live) for ref, live in lives.items() if is_replicated(ref)}
     states.update({ref: _of_daemonset(each) for ref, each in daemonsets.items()})
-    drifted = {ref: drift.of(history.objects[ref], live) for ref, live in lives.items() if ref in history.objects}
+    is_paused = is_unfinished and any(each and each["paused"] for each in daemonsets.values())
+    ours = journal.entries if journal and is_paused else {}
+    drifted = {
+        ref: drift.of(history.objects[ref], live)
+        for ref, live in lives.items()
+        if ref in history.objects and not (ref in ours and ours[ref].has_written(live))
+    }
     return {
         "revision": history.number,
-        "unfinished": is_unfinished,
+        "unfinished": is_unfinished and not is_paused,
+        "paused": is_paused,
         "history": [
             {"revision": each.number, "time": each.time, "returned_to": each.returned_to} for each in history.revisions
         ],
@@ -90,5 +98,6 @@ def _of_daemonset(described: Json | None) -> tuple[str, str]:
         return "missing", "it does not exist"
     worst = min(described["nodes"], key=lambda row: _WORST_FIRST.index(row["state"]), default=None)
     if worst is None or worst["state"] == "unreachable":
-        return "current", ""
+        pause = described["paused"]
+        return ("paused", f"its canary is on {first_few(pause['nodes']) or 'no node'}") if pause else ("current", "")
     return "stale" if worst["state"] == "stale" else "unhealthy", f"on {worst['node']}, {worst['reason']}"

@@ -8,6 +8,7 @@ from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
 from ..context import Context
 from ..execution import removal
+from ..execution.unused_copies import remove_unused_copies
 from ..journal import names
 from ..journal.locks import locked
 from ..planning import refusals
@@ -33,6 +34,7 @@ def absent(context: Context, documents: Sequence[Document]) -> None:
         return
     with locked(context, traced):
         removal.remove(context, _existing(context, refs))
+        remove_unused_copies(context, traced)
         for ref in traced:
             removal.forget(context, ref)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..._errors import UpkeepError
 from ..._kube.objects import Ref
 from ..._manifest.documents import Document
+from .. import checks
 from ..context import Context
 from ..execution import prune, removal
 from ..execution.apply import PlanExecutor
@@ -26,6 +27,7 @@ from ..workloads.drivers import previews
 def present(context: Context, documents: Sequence[Document]) -> Plan:
     plan = make_plan(context, documents)
     if context.check_mode:
+        checks.verify(context, (each.ref for each in plan.workloads))
         _announce(context, plan)
         _foretell(context, plan)
         return plan
@@ -33,7 +35,8 @@ def present(context: Context, documents: Sequence[Document]) -> Plan:
         _announce(context, plan)
         for ref, each in verdict.workloads.items():
             each.fill(context.outcomes[ref])
-        if plan.release:
+        context.paused = plan.stays_paused
+        if plan.release and not context.paused:
             prune.tell_of_spared(context, plan.release.pruning)
     else:
         plan = _write(context, plan, documents)
@@ -43,6 +46,7 @@ def present(context: Context, documents: Sequence[Document]) -> Plan:
 
 
 def _write(context: Context, plan: Plan, documents: Sequence[Document]) -> Plan:
+    checks.verify(context, (each.ref for each in plan.workloads))
     namespaces = [step for step in plan.steps if apply_order.is_namespace(step.ref) and step.live is None]
     for step in namespaces:  # the locks live in them
         apply_step(context, step)
@@ -71,7 +75,7 @@ def _lock_owners(plan: Plan) -> set[Ref]:
 
 def _is_unfinished(context: Context, plan: Plan) -> bool:
     has_traces = any(each.pending or each.recorded.pending for each in plan.workloads)
-    has_traces = has_traces or bool(plan.release and plan.release.has_traces)
+    has_traces = not plan.stays_paused and (has_traces or bool(plan.release and plan.release.has_traces))
     return has_traces or any(is_locked(context, owner) for owner in _lock_owners(plan))
 
 
@@ -82,7 +86,8 @@ def _judge_as_read(context: Context, plan: Plan) -> Verdict:
 
 
 def _announce(context: Context, plan: Plan) -> None:
-    context.changes += [(step.live, step.after) for step in [*plan.steps, *plan.hooks]]
+    steps = plan.steps_before_a_pause if plan.stays_paused else [*plan.steps, *plan.hooks]
+    context.changes += [(step.live, step.after) for step in steps]
     for preview in previews(context, plan):
         preview.announce()
     for ref in plan.release.expired if plan.release else ():
@@ -96,7 +101,7 @@ def _foretell(context: Context, plan: Plan) -> None:
         removal.removable(context, [live for live in lives if live])
     for preview in previews(context, plan):
         preview.foretell()
-    if release := plan.release:
+    if (release := plan.release) and not context.paused:
         for ref in filter(runs_to_end, (step.ref for step in plan.hooks)):
             context.outcomes[ref] = Outcome(ref, [f"{release.phase} hook"], state="updated")
         context.revision, context.pruned = release.revision, [Ref.of(live) for live in release.pruning.removable]

@@ -8,6 +8,7 @@ from ..._kube.objects import Ref
 from ..._manifest.documents import Document
 from ..context import Context
 from ..execution import prune, removal
+from ..execution.unused_copies import remove_unused_copies
 from ..journal import names
 from ..journal.locks import locked
 from ..planning import pruning, refusals
@@ -30,6 +31,7 @@ def release_absent(context: Context, ref: Ref, documents: Sequence[Document]) ->
         _announce(context, found)
         for live in found.removable:
             prune.remove(context, live)
+        remove_unused_copies(context, [*read_release(context, ref).dropped, *map(Ref.of, found.removable)])
         removal.forget(context, ref)
         store.delete(context.client, ref)
 

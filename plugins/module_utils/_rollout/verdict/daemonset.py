@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..._kube.objects import Json, Ref, dig
-from ..._text import count
+from ..._text import count, first_few
 from ..output.result import Outcome
 from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
 from ..workloads.daemonset.node_states import Goal, NodeProgress, NodeState, NodeStates
+from ..workloads.daemonset.pause import Pause
 from ..workloads.daemonset.snapshot import Snapshot
-from ..workloads.outside_edits import outside_edit
+from ..workloads.outside_edits import outside_edit, strategy_writer
 from . import rows
 from .goal import DaemonSetGoal
 
@@ -30,7 +31,7 @@ def node_states(
         goal,
         uid=dig(live, "metadata", "uid") or "",
         revision=(has_template and snapshot.revision) or _NO_REVISION,
-        hashes=snapshot.hashes if has_template else frozenset(),
+        hashes=goal.hashes | (snapshot.hashes if has_template else frozenset()),
         earlier_are_available=ds.available(live) >= sum(pod.ready for pod in snapshot.pods if pod.grace is None),
     )
     desired = dig(live, "status", "desiredNumberScheduled") or 0
@@ -50,7 +51,11 @@ class DaemonSetVerdict:
     @cached_property
     def states(self) -> NodeStates:
         snapshot, goal, earlier = self.snapshot, self.goal.pods, self.goal.watched.earlier
+        if self._pause:
+            goal = replace(goal, hashes=frozenset([self._pause.revision]), replace=False, min_ready=0)
+            return node_states(snapshot, goal, template={}, earlier=earlier)
         outdated = frozenset(pod.uid for pod in snapshot.pods if snapshot.lacking(pod))
+        outdated -= {pod.uid for pod in snapshot.canary}
         # How long a pod has been ready is known only to the run that watched it.
         goal = replace(goal, outdated=outdated, min_ready=goal.min_ready if earlier is None else 0)
         return node_states(snapshot, goal, earlier=earlier)
@@ -73,6 +78,8 @@ class DaemonSetVerdict:
         states, watched = self.states, self.goal.watched
         if self.snapshot.live is None:
             return "it does not exist"
+        if self.goal.is_pause:
+            return self._unpaused
         waiting = [*_UNFINISHED, NodeState.VACANT] if states.owed else _UNFINISHED
         nodes = sorted(
             name for state in waiting for name in states.members[state] if self._counts(states.by_node[name])
@@ -90,6 +97,10 @@ class DaemonSetVerdict:
     def left(self) -> str | None:
         """What the DaemonSet's controller will do now, after a failure."""
         live, rival = self.snapshot.live, self.goal.watched.lost_hold_to
+        if self.snapshot.canary and ds.is_held(live):
+            return (
+                f"{self.ref} stays paused, with its canary on {first_few({pod.node for pod in self.snapshot.canary})}."
+            )
         if ds.is_held(live) and rival:
             return (
                 f"{self.ref} is held again for now, but {rival} may undo that as it did before. "
@@ -110,7 +121,22 @@ class DaemonSetVerdict:
         return self.goal.pods.proved
 
     def fill(self, outcome: Outcome) -> None:
-        outcome.rows = self.rows
+        outcome.rows, outcome.paused = self.rows, self._pause and self._pause.result(self.snapshot.canary)
+
+    @property
+    def _pause(self) -> Pause | None:
+        return self.snapshot.pause if self.goal.is_pause else None
+
+    @property
+    def _unpaused(self) -> str | None:
+        """Why it is not paused with a canary that is well."""
+        snapshot = self.snapshot
+        if not snapshot.canary:
+            return "its canary is gone"
+        if troubles := snapshot.canary_troubles:
+            return f"on {min(troubles)}, {troubles[min(troubles)]}"
+        is_released = ds.rolls_itself(snapshot.live)
+        return f"{strategy_writer(snapshot.live or {})} has put its update strategy back" if is_released else None
 
     def _counts(self, progress: NodeProgress) -> bool:
         """Not if `max_failed_nodes` excused it, or if it joined too late to be waited for."""

@@ -21,6 +21,7 @@ class Watched:
     finished: bool = False
     tolerated: frozenset[str] = frozenset()  # by `max_failed_nodes`
     lost_hold_to: str | None = None
+    evicted: dict[str, list[str]] = field(default_factory=dict)  # by `drain`, for each node
 
     def note(self, states: NodeStates, *, finished: bool) -> None:
         nodes = states.by_node
@@ -37,6 +38,7 @@ class DaemonSetGoal:
     watched: Watched = field(default_factory=Watched)
     written: Json | None = None  # as this run left it, if nobody else may have changed it since
     inputs: tuple[Ref, ...] = ()  # those that its pods must agree with
+    is_pause: bool = False  # then only its canary counts
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ def after_run(states: NodeStates, watched: Watched) -> list[Json]:
             trouble = watched.troubles.get(name) or by_node[name]["reason"]
             by_node[name].update(outcome="failed", reason=f"was still under way when the rollout stopped: {trouble}")
     by_node.update(watched.failures)
+    for name in by_node.keys() & watched.evicted.keys():
+        by_node[name] = {**by_node[name], "evicted": watched.evicted[name]}
     return [by_node[name] for name in sorted(by_node)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..._kube.objects import Json
+from ..._kube.objects import Json, Ref
 from ..context import Context
 from ..journal.entry import Entry
 from ..planning.plan import Plan
@@ -32,10 +32,12 @@ def previews(context: Context, plan: Plan) -> list[WorkloadPreview[Any]]:
     ]
 
 
-def rollouts(context: Context, plan: Plan, note: Callable[[Json], None], watcher: SharedWatcher) -> list[Rollout]:
+def rollouts(
+    context: Context, plan: Plan, note: Callable[[Json], None], journal: Mapping[Ref, Entry], watcher: SharedWatcher
+) -> list[Rollout]:
     return [
         *(ReplicatedRollout(context, each, plan.timestamp, note, watcher) for each in plan.replicated),
-        *(DaemonSetRollout(context, each, plan.timestamp, note) for each in plan.daemonsets),
+        *(DaemonSetRollout(context, plan, each, note, journal) for each in plan.daemonsets),
     ]
 
 

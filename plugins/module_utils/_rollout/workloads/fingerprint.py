@@ -28,7 +28,7 @@ Objects = Mapping[Ref, Json | None]
 
 
 def uses(workload: Json) -> list[Use]:
-    return config_named_by(pod_template.pod_spec(workload), workload["metadata"]["namespace"])
+    return config_named_by(pod_template.pod_spec(workload), workload["metadata"].get("namespace"))
 
 
 def digest(obj: Json | None, key: bytes | None = None) -> str:

@@ -31,6 +31,10 @@ def has_template(workload: Json, wanted: Json) -> bool:
     return bool(comparable(template(workload)) == comparable(wanted))
 
 
+def with_template(workload: Json, wanted: Json) -> Json:
+    return {**workload, "spec": {**workload["spec"], "template": wanted}}
+
+
 def pod_spec(workload: Json) -> Json:
     result: Json = template(workload)["spec"]
     return result

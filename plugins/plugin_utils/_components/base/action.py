@@ -22,6 +22,8 @@ ROLLOUT_OPTIONS = (
     "batches",
     "max_unavailable",
     "topology_key",
+    "canary_selector",
+    "checks",
     "soak",
     "max_pod_failures",
     "max_failed_nodes",
@@ -72,6 +74,9 @@ class ComponentAction(ReportedAction):
         except UpkeepError as error:
             error.fields |= self._result(run)
             raise
+        finally:
+            if run.checks:
+                self.note("checks", checks=run.checks)
         result = self._result(run)
         if not params.get("drain_only"):  # staging replaces no pod
             self.note("rollout", rollouts=rollouts_of(result))
@@ -95,4 +100,5 @@ class ComponentAction(ReportedAction):
     def _result(self, run: Run) -> Json:
         diff = {"diff": run.diffs} if self._task.diff else {}
         releases = {"releases": run.releases} if run.releases else {}
-        return {"changed": run.changed, "daemonsets": run.daemonsets, **releases, **diff}
+        checks = {"checks": run.checks} if run.checks else {}
+        return {"changed": run.changed, "daemonsets": run.daemonsets, **releases, **checks, **diff}

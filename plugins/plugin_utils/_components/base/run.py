@@ -29,6 +29,7 @@ class Run:
     changed: bool = False
     daemonsets: list[Json] = field(default_factory=list)
     releases: list[Json] = field(default_factory=list)
+    checks: list[Json] = field(default_factory=list)
     diffs: list[Json] = field(default_factory=list)
 
     @property
@@ -70,6 +71,7 @@ class Run:
         """Takes in a rollout's result, and fails if it did."""
         self.changed |= bool(result.get("changed"))
         self.daemonsets += result.get("daemonsets", [])
+        self.checks += result.get("checks", [])
         diff = result.get("diff", [])
         self.diffs += diff if isinstance(diff, list) else [diff]
         for warning in result.get("warnings", ()):

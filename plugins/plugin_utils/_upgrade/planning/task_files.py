@@ -49,6 +49,7 @@ def _of_control_plane(steps: HostPlan, check_mode: bool) -> dict[str, bool]:
         "wait": upgrades,
         "post_hook": bool(steps.control_plane) and not check_mode and "master_post_hook" in host.hooks,
         "unmark": host.is_master,
+        "health_checks": bool(steps.control_plane) and not check_mode and steps.is_checked,
     }
 
 
@@ -63,6 +64,7 @@ def _of_node(steps: HostPlan, check_mode: bool) -> dict[str, bool]:
         "post_hook": post_hook,
         # Without a post hook, the wait for workloads removes the mark. In check mode this reports the change.
         "unmark": post_hook or (bool(steps.node) and check_mode),
+        "health_checks": finishes and steps.is_checked,
     }
 
 

@@ -60,8 +60,10 @@ def test_a_chart_is_rendered_for_this_cluster_and_keeps_its_password(charts, ver
     assert running(case, "controller") == [V2, V2]
 
 
-def test_helm_hands_a_release_over_and_takes_it_back(charts, version):
+@pytest.mark.parametrize("isolates", [False, True], ids=["originals", "copies"])
+def test_helm_hands_a_release_over_and_takes_it_back(charts, version, isolates):
     case = charts(version)
+    case.defaults["isolate_config"] = isolates
     values = VALUES | {"job": False}
 
     def upgrade(**changes):
@@ -80,7 +82,7 @@ def test_helm_hands_a_release_over_and_takes_it_back(charts, version):
     case.repeat(chart_ref=CHART, values=values | changes)
     before = uids(case, *NAMES)
     upgrade(**changes)
-    assert uids(case, *NAMES) == before
+    assert (uids(case, *NAMES) == before, "-upkeep-" in json.dumps(case.spec())) == (not isolates, False)
     upgrade(image=V1, mode="three", dashboards=1)
     assert (case.mode(), case.image()) == ("three", V1)
 
@@ -176,7 +178,7 @@ def test_kustomizes_generated_config_is_pruned_once_no_pod_names_it(charts, prog
         )
         case.start(src=tmp_path, **options)
         return case.finish(failed=None), [
-            each["data"]["MODE"] for each in case.list("ConfigMap") if "MODE" in each["data"]
+            each["data"]["MODE"] for each in case.list("ConfigMap", "!upkeep.cluster/copy") if "MODE" in each["data"]
         ]
 
     assert generate("MODE=one")[1] == ["one"]

@@ -130,7 +130,7 @@ def test_a_rollback_restores_every_workload_and_leaves_what_others_changed(case,
 
 
 def test_info_tells_what_has_drifted_and_a_run_repairs_it(case, release):
-    objects = [*suite(), token()]
+    objects, case.defaults["isolate_config"] = [*suite(), token()], False  # so that its pods read what is edited
     release.roll(*objects)
     info = case.info(release="suite")
     assert ({each["state"] for each in info["workloads"]}, info["drift"], len(info["daemonsets"])) == (

@@ -155,7 +155,7 @@ def test_hooks_run_in_their_phase_and_order_and_only_for_a_change(case, release)
     ]
     hooks[4]["metadata"]["annotations"] |= job()["spec"]["template"]["metadata"]["annotations"]
     proxy = case.proxy()
-    release.roll(settings(), deployment(), *hooks)
+    release.roll(settings(), deployment(), *hooks, isolate_config=False)
     assert created(proxy) == ["for-hook", "early", "late", "settings", "controller", "bare"]
     assert (case.names("Job"), case.get("ConfigMap", "for-hook")) == (["late"], None)
     proxy.calls.clear()

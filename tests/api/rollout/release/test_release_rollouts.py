@@ -116,6 +116,7 @@ def test_bad_config_alone_is_taken_back_and_spares_the_old_pods(case, release):
 
 
 def test_an_old_pod_that_started_with_the_failed_config_is_replaced(case, release):
+    case.defaults["isolate_config"] = False
     release.roll(settings(), deployment())
     release.fail(settings("two"), deployment(mode="crash"), rollback=False)
     old = next(pod for pod in pods_of(case, "controller") if pod["status"]["message"] == "one")

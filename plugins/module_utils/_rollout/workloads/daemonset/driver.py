@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from ...._kube.objects import Json, Ref, annotation, dig
 from ...._pods.pod import GENERATION_LABEL, HASH_LABEL, Pod
@@ -16,9 +17,13 @@ from ..common import logs
 from ..common.errors import RolloutError
 from ..common.pod_metadata import patch_pods
 from . import spec as ds
+from .batches import BatchRules
 from .container_output import ContainerOutput
+from .drain_pacing import DrainPacer
 from .node_states import Goal, NodeState, NodeStates
 from .pacing import Pacer
+from .pause import Pause
+from .requests import Requests
 from .watcher import RetargetedError, RolloutWatcher
 
 _LOGGED_FAILURES = 3
@@ -36,15 +41,29 @@ def goal_for(context: Context, daemonset: Json) -> Goal:
         project_labels=context.reader.project_labels(daemonset["metadata"]["namespace"]),
         max_pod_failures=options.pace.max_pod_failures,
         nodes=options.nodes,
-        replace=options.strategy != "stage" and (options.nodes is not None or not ds.is_drain_only(daemonset)),
+        replace=options.strategy != "stage"
+        and (options.nodes is not None or options.drain or not ds.is_drain_only(daemonset)),
         restart=options.state == "restarted" and options.nodes is not None,
     )
+
+
+def _follow(watcher: RolloutWatcher, pacer: Pacer, requests: Requests) -> None:
+    watcher.drive(pacer)
+    while pacer.request and not pacer.failed:
+        requests.meet(pacer, watcher.clock.now)
+        if not pacer.failed:
+            watcher.catch_up(pacer.states)
+            pacer.resume(watcher.clock.now)
+            watcher.drive(pacer)
 
 
 class Driver:
     """What it sees on the way goes to `context.watched`, for the verdict."""
 
-    def __init__(self, context: Context, target: Json, pace: Pace, goal: Goal) -> None:
+    def __init__(self, context: Context, target: Json, pace: Pace, goal: Goal, rules: BatchRules | None = None) -> None:
+        self._rules = rules or BatchRules()
+        self.drains = context.options.drain and ds.is_drain_only(target)
+        self.pause: Pause | None = None  # if it has stopped for one
         self._context, self._target, self._pace, self._goal, self._ref = context, target, pace, goal, Ref.of(target)
         self._watched = context.watched[self._ref]
         self._stranded: list[Pod] = []
@@ -91,8 +110,9 @@ class Driver:
         stuck = states.members[NodeState.STRANDED] | {
             name for name in states.members[NodeState.DOWN] if states.by_node[name].pods
         }
-        if self._pace.in_batches or self._pace.max_unavailable or self._pace.max_failed_nodes.value:
-            why = "`batches`, `topology_key`, `max_unavailable` or `max_failed_nodes` is set"
+        pace = self._pace
+        if pace.in_batches or pace.max_unavailable or pace.max_failed_nodes.value or self.drains or self._rules.done:
+            why = "`batches`, `topology_key`, `max_unavailable`, `max_failed_nodes` or an option for canaries is set"
         elif stuck:
             why = f"its controller would stall on {first_few(stuck)}"
         else:
@@ -121,10 +141,15 @@ class Driver:
             not states.goal.is_template_of(pod) for progress in replaceable for pod in progress.pods.values()
         ):
             watcher.amend(ds.held(watcher.daemonset))
+        requests = Requests(self._context, self._ref, is_rollback=self._goal.proved)
         limit = self._pace.max_unavailable or ds.unavailability_limit(self._target)
-        pacer = Pacer(states, self._pace, None if surge else limit)
+        if self.drains:
+            pacer: Pacer = DrainPacer(states, self._pace, self._rules, requests.cordoned())
+        else:
+            pacer = Pacer(states, self._pace, None if surge else limit, self._rules)
         try:
-            watcher.drive(pacer)
+            with requests.draining(pacer) if self.drains else nullcontext():
+                _follow(watcher, pacer, requests)
             if pacer.failed and surge:
                 self._context.client.amend(watcher.daemonset, ds.held(watcher.daemonset))
         finally:
@@ -137,6 +162,7 @@ class Driver:
         look = self._add_logs(states)
         if pacer.failed:
             raise RolloutError(messages.failure_cause(pacer), look)
+        self.pause = Pause.of(states, pacer.passed) if pacer.paused else None
 
     def _add_logs(self, states: NodeStates) -> str | None:
         """Now, because a rollback deletes the pods. Returns the command that shows more."""

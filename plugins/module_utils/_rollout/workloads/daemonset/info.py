@@ -47,7 +47,10 @@ def describe_all(client: Client, reader: Reader, selection: Selection) -> list[J
     revisions = client.list(ds.API_VERSION, "ControllerRevision", source.namespace, source.label_selector)
     snapshots = {Ref.of(each): _snapshot(reader, each, revisions, pods[each["metadata"]["uid"]]) for each in daemonsets}
     snapshots = {ref: ContainerOutput(client, reader, ref).snapshot(each) for ref, each in snapshots.items()}
-    verdicts = (DaemonSetVerdict(Ref.of(each), snapshots[Ref.of(each)], _goal(reader, each)) for each in daemonsets)
+    verdicts = (
+        DaemonSetVerdict(Ref.of(each), snapshots[Ref.of(each)], _goal(reader, snapshots[Ref.of(each)], each))
+        for each in daemonsets
+    )
     return [_describe(each, verdict) for each, verdict in zip(daemonsets, verdicts, strict=True)]
 
 
@@ -63,24 +66,36 @@ def _snapshot(reader: Reader, daemonset: Json, revisions: list[Json], pods: list
     return replace(snapshot, events=events or ())
 
 
-def _goal(reader: Reader, daemonset: Json) -> DaemonSetGoal:
+def _goal(reader: Reader, snapshot: Snapshot, daemonset: Json) -> DaemonSetGoal:
+    """During a pause, both the canary and the old pods are what should run."""
+    hashes = frozenset([snapshot.pause.revision] if snapshot.pause else ())
     labels = reader.project_labels(daemonset["metadata"]["namespace"])
     return DaemonSetGoal(
-        Goal(uid="", revision="", pod_spec=pod_template.pod_spec(daemonset), project_labels=labels, replace=False)
+        Goal(
+            uid="",
+            revision="",
+            pod_spec=pod_template.pod_spec(daemonset),
+            project_labels=labels,
+            replace=False,
+            hashes=hashes,
+        )
     )
 
 
 def _describe(daemonset: Json, verdict: DaemonSetVerdict) -> Json:
     by_node = verdict.states.by_node
     found = {name: verdict.condition(name) for name in sorted(by_node)}
+    snapshot = verdict.snapshot
+    found.update({node: ("unhealthy", cause) for node, cause in snapshot.canary_troubles.items() if node in found})
     wanted = {*recorded_inputs(daemonset), *(use.ref for use in uses(daemonset))}
     return {
         "name": verdict.ref.name,
         "namespace": verdict.ref.namespace,
         "strategy": ds.strategy(daemonset),
         "held": ds.is_held(daemonset),
+        "paused": snapshot.pause and snapshot.pause.result(snapshot.canary),
         "drain_only": ds.is_drain_only(daemonset),
-        "config_verified": wanted <= verdict.snapshot.inputs.keys(),
+        "config_verified": wanted <= snapshot.inputs.keys(),
         "current": [name for name, (state, _) in found.items() if state == "current"],
         "nodes": [
             {

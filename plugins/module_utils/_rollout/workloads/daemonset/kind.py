@@ -11,7 +11,7 @@ class DaemonSet(Workload):
     api_version, kind = ds.API_VERSION, ds.KIND
 
     def at_rest(self, obj: Json) -> Json:
-        return ds.released(obj)
+        return ds.unpaused(ds.released(obj))
 
     def completed(self, manifest: Json, live: Json | None) -> Json:
         return super().completed(ds.completed(manifest, live), live)

@@ -4,29 +4,45 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from enum import Enum, auto
 
 from ...._pods.diagnosis import PATIENCE_SECONDS
 from ...._pods.pod import Pod
 from ...options import Amount, Pace
 from . import batches
+from .batches import BatchRules
 from .node_states import Failure, NodeProgress, NodeState, NodeStates
 
-_STALE = (NodeState.OLD, NodeState.BROKEN)
+STALE = (NodeState.OLD, NodeState.BROKEN)
+
+
+class Request(Enum):
+    """What the pacer needs done before its next step."""
+
+    CHECK = auto()
+    DRAIN = auto()
+    UNCORDON = auto()
 
 
 class Pacer:
     """With no `limit`, the DaemonSet's controller replaces the pods and this only watches."""
 
-    def __init__(self, states: NodeStates, pace: Pace, limit: Amount | None) -> None:
-        self.states, self._pace = states, pace
+    def __init__(self, states: NodeStates, pace: Pace, limit: Amount | None, rules: BatchRules | None = None) -> None:
+        self.states, self._pace, self._rules = states, pace, rules or BatchRules()
         self._limit = None if limit is None else max(1, limit.rounded_up(states.size))
         self._tolerance = pace.max_failed_nodes.rounded_down(states.size)
-        self.batches = self._split(pace.batches)
         unproved = [name for name, progress in states.by_node.items() if progress.unproved]
         # Soaked first, so that a rerun does not add a canary to one that is about to fail.
-        self._soaks_first = bool(unproved) and (pace.in_batches or not self.batches)
+        is_gradual = pace.in_batches or self._rules.done or self._rules.is_checked
+        self._soaks_first = bool(unproved and (is_gradual or not states.count(*STALE)))
+        self._done_before = self._batches_of(len(unproved)) if self._soaks_first else 0
+        sizes = pace.batches[self._done_before :] or pace.batches[-1:]
+        self.batches = self._split(sizes, visited=len(unproved) if self._done_before else 0)
         self.batches = [*([unproved] if self._soaks_first else []), *self.batches] or [[]]
         self.batch = 0  # counts from 1
+        self.passed = 0  # the batches that have proved a new pod, also before a pause
+        self.request: Request | None = None
+        self.paused = False  # it is then done too
         self.done = False
         self.failed = False
         self.cause: str | None = None  # of a failure that is no one node's
@@ -38,6 +54,7 @@ class Pacer:
         self._reordered = False
         self._first_current: NodeProgress | None = None
         self._closing = False
+        self._checked = False
         self._excused_until = 0.0
         self._refusal_check = 0.0
         self._open_batch()
@@ -54,8 +71,34 @@ class Pacer:
             self._update_awaited()
             if not self._is_batch_finished(now):
                 break
+            if self._rules.is_checked and not self._checked and self._has_new_pods():
+                self.request = Request.CHECK
+                break
             self._advance(now)
         return doomed
+
+    def resume(self, now: float) -> None:
+        """Once the request has been met."""
+        self._checked |= self.request is Request.CHECK
+        self.request, self.states.progress_at = None, now
+
+    def stop(self, cause: str) -> None:
+        """If the request could not be met."""
+        self.request, self.cause, self.failed = None, cause, True
+
+    @property
+    def number(self) -> int:
+        """Of the batch in hand, counting those before a pause."""
+        return self.batch + max(self._done_before - 1, 0)
+
+    @property
+    def total(self) -> int:
+        return len(self.batches) + self.number - self.batch
+
+    @property
+    def nodes_in_hand(self) -> list[str]:
+        """Without a batch, such as on a first install, that is all of them."""
+        return self.batches[self.batch - 1] or list(self.states.by_node)
 
     @property
     def wake_at(self) -> float:
@@ -89,30 +132,44 @@ class Pacer:
         first = self._first_current
         return first if first and first.state is NodeState.CURRENT else None
 
-    def _split(self, sizes: Sequence[Amount]) -> list[list[str]]:
+    def _batches_of(self, unproved: int) -> int:
+        """Those that an earlier run has done. After a kill they matter only to a pause, which must not come late."""
+        total = unproved + self.states.count(*STALE)
+        return self._rules.done or (
+            batches.begun(unproved, self._pace.batches, total) if self._rules.pause_after else 0
+        )
+
+    def _split(self, sizes: Sequence[Amount], visited: int = 0) -> list[list[str]]:
         members, key = self.states.members, self._pace.topology_key
         zones = {
             name: progress.node.labels.get(key, "")
             for name, progress in self.states.by_node.items()
             if key and progress.node
         }
-        return batches.split(members[NodeState.BROKEN], members[NodeState.OLD], sizes, zones)
+        return batches.split(
+            members[NodeState.BROKEN], members[NodeState.OLD], sizes, zones, self._rules.canary_nodes, visited
+        )
 
     def _open_batch(self) -> None:
         names = self.batches[self.batch]
         self.batch += 1
         self._queue = deque(names if self._limit else ())
-        self._closing = False
+        self._closing = self._checked = False
         for name in names:
             self._await(name)
 
     def _advance(self, now: float) -> None:
         self.soak_until, self.states.soaking, self.states.progress_at = None, False, now
-        if not (self._passed_canary or (self._soaks_first and self.batch == 1)):
+        is_earlier = self._soaks_first and self.batch == 1
+        if not self.states.members[NodeState.CURRENT].isdisjoint(self.batches[self.batch - 1]):
+            self.passed += max(self._done_before, 1) if is_earlier else 1
+        if not (self._passed_canary or (is_earlier and not self._rules.done)):
             self._judge_canary()
         if self.batch == len(self.batches):
             self.batches += self._split(self._pace.batches)  # nodes that came back or joined with an old pod
-        if self.batch < len(self.batches):
+        if self.batch < len(self.batches) and self._rules.pause_after and self.passed >= self._rules.pause_after:
+            self.paused = self.done = True
+        elif self.batch < len(self.batches):
             self._open_batch()
         elif self._proved_nothing():
             self.cause = "every node that was to prove the new pod has left or is not Ready"
@@ -137,17 +194,19 @@ class Pacer:
     def _replace(self, now: float) -> list[Pod]:
         doomed: list[Pod] = []
         while self._queue and self._limit and (name := self._next_node(self._limit, now)):
-            if self.states.by_node[name].state in _STALE:
+            if self.states.by_node[name].state in STALE:
                 doomed += self.states.evict(name, now)
         return doomed
 
     def _next_node(self, limit: int, now: float) -> str | None:
         states, head = self.states, self._queue[0]
         state, broken, free = states.by_node[head].state, states.members[NodeState.BROKEN], limit - states.under_way
+        if head in self._rules.canary_nodes:  # no other node may take its place
+            broken = broken & self._rules.canary_nodes
         # An unready pod has little to lose, but it may recover, and a bad successor would not.
         if state is NodeState.BROKEN and (free > 0 or self._is_proved(now)):
             return self._queue.popleft()
-        if state not in _STALE or (state is NodeState.OLD and free > len(broken)):
+        if state not in STALE or (state is NodeState.OLD and free > len(broken)):
             return self._queue.popleft()
         if free <= 0 or not broken:
             return None
@@ -184,21 +243,22 @@ class Pacer:
         self._vacancies.discard(name)
         if state is NodeState.VACANT:
             self._vacancies.add(name)
-        elif state is NodeState.CHANGING or (state in _STALE and (self._queue or not self._limit)):
+        elif state is NodeState.CHANGING or (state in STALE and (self._queue or not self._limit)):
             self.awaited.add(name)
 
     def _is_batch_finished(self, now: float) -> bool:
         states = self.states
         awaits_vacancy = self._vacancies or (self._closing and not states.sees_nodes)
         if self._queue or self.awaited or (awaits_vacancy and states.owed):
-            self.soak_until, states.soaking = None, False
+            self.soak_until, states.soaking, self._checked = None, False, False
             return False
         if self.soak_until is None:
-            names = self.batches[self.batch - 1] or states.by_node
-            has_new_pods = any(states.by_node[name].has_new_pod for name in names)
-            self.soak_until, states.soaking = now + (self._pace.soak if has_new_pods else 0), True
+            self.soak_until, states.soaking = now + (self._pace.soak if self._has_new_pods() else 0), True
         states.progress_at = now
         return now >= self.soak_until
+
+    def _has_new_pods(self) -> bool:
+        return any(self.states.by_node[name].has_new_pod for name in self.nodes_in_hand)
 
     def _deadline(self) -> float:
         return max(self.states.progress_at + self._pace.wait_timeout, self._excused_until)

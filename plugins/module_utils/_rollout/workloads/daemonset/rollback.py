@@ -13,6 +13,7 @@ from ...verdict.goal import DaemonSetGoal
 from .. import pod_template
 from ..common.rollback import WorkloadRollback
 from . import adoption
+from . import spec as ds
 from .driver import Driver, goal_for
 
 
@@ -34,5 +35,6 @@ class Rollback(WorkloadRollback):
         if self._entry.is_ours(live) and adoption.is_needed(self.before, live):
             adoption.hand_over(context, self.before)
         driver = Driver(context, self.before, pace, replace(self.goal.pods, proved=True, restarts=self._restarts or {}))
+        driver.drains |= bool(context.options.drain and live and ds.is_drain_only(live))
         restored = driver.run(partial(restore, context, self._entry))
         driver.release(restored, annotation(restored, pod_template.FINGERPRINT))

@@ -15,6 +15,7 @@ from .. import pod_template
 from ..consumed import ConsumedConfig
 from ..fingerprint import Objects
 from . import spec as ds
+from .pause import Pause
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,30 @@ class Snapshot(ConsumedConfig):
     @cached_property
     def current_pods(self) -> list[Pod]:
         return [pod for pod in self._running if pod.revision in self.hashes]
+
+    @cached_property
+    def pause(self) -> Pause | None:
+        """A mark beside the canary's own template is left from a promotion that was killed."""
+        pause = Pause.read(self.live)
+        return pause if pause and pause.revision not in self.hashes else None
+
+    @cached_property
+    def unpaused(self) -> Json | None:
+        """The DaemonSet with its canary's template and fingerprint."""
+        live, pause = self.live, self.pause
+        revision = next((each for each in self._owned_revisions if pause and _hash(each) == pause.revision), None)
+        if not (live and pause and revision):
+            return None
+        return pod_template.marked(pod_template.with_template(live, _template(revision)), pause.fingerprint, None)
+
+    @cached_property
+    def canary(self) -> list[Pod]:
+        return self.pause.canary(self._running) if self.pause else []
+
+    @cached_property
+    def canary_troubles(self) -> dict[str, str]:
+        """By node."""
+        return {pod.node: cause for pod in self.canary if self.pause and (cause := self.pause.trouble(pod))}
 
     @property
     def is_healthy(self) -> bool:

@@ -11,6 +11,7 @@ from ...options import Amount
 API_VERSION, KIND = "apps/v1", "DaemonSet"
 
 HELD = "upkeep.cluster/held-strategy"  # the user's strategy, while we keep the DaemonSet OnDelete
+PAUSED = "upkeep.cluster/paused"
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 
 PLACEMENT_FIELDS = ("nodeName", "nodeSelector", "affinity", "tolerations")
@@ -98,6 +99,13 @@ def released(daemonset: Json, to: str | None = None) -> Json:
         return daemonset
     marks = {"metadata": {"annotations": {HELD: None}}, "spec": {"updateStrategy": {"type": to or strategy(daemonset)}}}
     result: Json = merge_patch(daemonset, marks)
+    return result
+
+
+def unpaused(daemonset: Json) -> Json:
+    if annotation(daemonset, PAUSED) is None:
+        return daemonset
+    result: Json = merge_patch(daemonset, {"metadata": {"annotations": {PAUSED: None}}})
     return result
 
 

@@ -125,20 +125,23 @@ class RolloutWatcher(Watch):
         self._compare(live)
 
     def drive(self, pacer: Pacer) -> None:
-        """Returns when the pacer is done or has failed."""
+        """Returns when the pacer is done, has failed or has a request."""
         self._spoken = ("", float("-inf"))
         while True:
             is_current = self.current
             if is_current and pacer.is_due(self.clock.now):
-                self._take(self.refresh(), pacer.states)
-                self._check_unchanged()
+                self.catch_up(pacer.states)
             if is_current:
                 self._delete(pacer.step(self.clock.now))
             self._report(pacer)
-            if pacer.done or pacer.failed:
+            if pacer.done or pacer.failed or pacer.request:
                 return
             self._take(self.changes(pacer.wake_at - self.clock.now) if self.current else self.changes(), pacer.states)
             self._check_unchanged()
+
+    def catch_up(self, states: NodeStates) -> None:
+        self._take(self.refresh(), states)
+        self._check_unchanged()
 
     def _delete(self, pods: list[Pod]) -> None:
         client, namespace = self._context.client, self._ref.namespace
@@ -203,7 +206,9 @@ class RolloutWatcher(Watch):
         if now < self._spoken[1] + interval and not finished:
             return
         line, seconds = messages.progress_line(self._ref, pacer, self.clock.now)
-        if not pacer.failed and (line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS):
+        if not (pacer.failed or pacer.request) and (
+            line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS
+        ):
             self._speak(line, seconds)
 
     def _speak(self, line: str, seconds: str) -> None:
