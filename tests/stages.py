@@ -14,7 +14,7 @@ from support import paths
 CLUSTER = "tests/cluster/cluster"
 LOGS = paths.ROOT / "build" / "logs"
 # These run dozens of tasks at once, whose locks expire if they are starved of CPU.
-KILLS = ["tests/api/rollout/journal/test_kills.py", "tests/api/rollout/release/test_release_kills.py"]
+KILLS = sorted(str(path.relative_to(paths.ROOT)) for path in paths.ROOT.glob("tests/api/rollout/*/test_*kills.py"))
 LINT = ["make", "--keep-going", "lint"]
 STAGE_LIMIT = 60 * 60  # seconds; only a hang takes this long
 

@@ -173,6 +173,7 @@ class Played:
     acts: list = field(default_factory=list)  # what befell it
     follows_act: bool = False  # whether anyone has acted since the run before
     broken: frozenset = frozenset()  # the pods that others have broken so far
+    deleted: frozenset = frozenset()  # and those that they have deleted
     overtaken_at: int = 0  # the cluster's version after another run that came and went while this one was suspended
 
 

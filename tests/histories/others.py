@@ -16,6 +16,7 @@ class Others:
     def __init__(self, api, namespace, setup, record, kubelets):
         self._api, self._namespace, self._setup, self._record, self._kubelets = api, namespace, setup, record, kubelets
         self._numbers = itertools.count(1)
+        self.deleted = set()
 
     def act(self, step, release):
         """Returns once the record shows it. An act on something that does not exist does nothing."""
@@ -61,6 +62,7 @@ class Others:
                     kubelets.restart_container(name)
             case s.DeletePod(daemonset):
                 for name in kubelets.running(daemonset)[:1]:
+                    self.deleted.add(name)
                     self._api.delete("Pod", name, self._namespace)
             case s.BreakPods(daemonset, which, how):
                 for name in self._chosen_pods(daemonset, which):

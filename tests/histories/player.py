@@ -86,6 +86,7 @@ class Player:
         with contextlib.closing(_Supervisor(self, played)) as supervisor:
             supervisor.run()
         played.settled, played.broken = self._settle(), frozenset(self.kubelets.broken)
+        played.deleted = frozenset(self.others.deleted)
         self.violations += self._judge.run(played, self.record.timeline())
 
     def take_over(self, suspended, step):
@@ -93,6 +94,7 @@ class Player:
         time.sleep(_QUIET_SECONDS)
         so_far = replace(suspended, ending="killed", ended=time.monotonic(), last=self.catch_up())
         so_far.settled, so_far.broken = self._settle(), frozenset(self.kubelets.broken)
+        so_far.deleted = frozenset(self.others.deleted)
         self.violations += self._judge.run(so_far, self.record.timeline())
         self.run(step)
         suspended.overtaken_at = self.record.version

@@ -10,7 +10,7 @@ def ending(run):
     """A canary that someone has harmed during its pause is a cause to fail."""
     was_paused = any(each.paused for each in run.start.all(DAEMONSET).values())
     is_harmed = was_paused and ("canary" in run.result.get("msg", "") or "the pause" in run.result.get("msg", ""))
-    has_acts = any(each.follows_act or each.acts for each in run.past.runs[-3:] + [run.played])
+    has_acts = any(each.follows_act or each.acts for each in [*run.past.runs[-3:], run.played])
     yield from (text for text in verdicts.ending(run) if not (is_harmed and has_acts and "a good release" in text))
 
 

@@ -145,10 +145,15 @@ class Evidence:
         moves += [(each.version, (each.pod.daemonset, each.pod.node), each.pod) for each in self.deletions()]
         seen = set()
         for version, key, value in sorted(move for move in moves if move[2] or not self.is_ok):  # not pruning
-            if key in seen or not (isinstance(value, Pod) or self.is_wanted(key, value)):
+            is_calling_off = isinstance(value, Pod) and self._has_paused_template(value.daemonset, version)
+            if key in seen or is_calling_off or not (isinstance(value, Pod) or self.is_wanted(key, value)):
                 return version - 0.5
             seen.add(key)
         return float("inf")
+
+    def _has_paused_template(self, name, version):
+        before = self.start.get((DAEMONSET, name))
+        return before and before.paused and self.timeline.at(version)[DAEMONSET, name].template == before.template
 
     @cached_property
     def replacements(self):

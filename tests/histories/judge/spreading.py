@@ -11,7 +11,10 @@ def _canary_size(run):
 
 
 def victims(run):
-    """Ready pods that gave way to bad ones. A container that restarts into bad config is a documented limit."""
+    """Ready pods that gave way to bad ones. A container that restarts into bad config is a documented limit.
+
+    So is a pod that someone else deletes while a run has the new template in place.
+    """
     touched = run.touched_by_others(run.played.first)
     for name in run.setup.daemonsets:
         is_left_to_run = (DAEMONSET, name) not in touched
@@ -19,7 +22,7 @@ def victims(run):
             each
             for each in run.replacements
             if each.pod.daemonset == name and each.is_loss and (each.sent or is_left_to_run)
-            if run.stayed_alive(each.pod.node, each.version)
+            if run.stayed_alive(each.pod.node, each.version) and each.pod.name not in run.played.deleted
         ]
         nodes = {each.pod.node for each in lost}
         already = {pod.node for pod in run.start.pods(name) if pod.is_bad and _is_plainly_down(run, pod)}

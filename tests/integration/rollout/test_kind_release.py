@@ -50,6 +50,8 @@ def test_a_chart_from_helm_and_back(case, new_player):
     assert_all_run(case, V1, "one")
     assert case.names("Service") == ["metrics"]
 
+    case.roll(chart_ref=CHART, state="restarted", isolate_config=False)  # or Helm would rename the copies
+    case.delete("Job", "migrate", propagationPolicy="Background")
     before = uids(case, *LASTING)
     by_helm()
     assert uids(case, *LASTING) == before

@@ -32,8 +32,8 @@ class Pod(NamedTuple):
 
 
 def node_of(pod):
-    if "nodeName" in pod["spec"]:
-        return pod["spec"]["nodeName"]
+    if "nodeName" in pod["spec"] or "affinity" not in pod["spec"]:
+        return pod["spec"].get("nodeName")
     terms = pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
     return terms["nodeSelectorTerms"][0]["matchFields"][0]["values"][0]
 

@@ -44,7 +44,7 @@ def isolated(context: Context, plan: Plan, workload: Planned) -> Planned:
     if not (changed or workload.decide(plan.options, plan.timestamp, known).reasons):
         sources = {ref: copy for ref, copy in fresh.items() if ref in present}
     else:
-        sources = fresh if plan.options.isolate_config else originals
+        sources = {ref: fresh[ref] if _needs_copy(plan, workload, ref) else obj for ref, obj in originals.items()}
     by_old_name = {present.get(ref, ref): source for ref, source in sources.items()}
     names = {old: Ref.of(source) for old, source in by_old_name.items()}
     return replace(
@@ -71,6 +71,12 @@ def plan_copies(context: Context, plan: Plan) -> None:
     for ref, obj in read.items():
         if obj and ref not in declared and copies.is_copy(ref) and "uid" not in obj["metadata"]:
             plan.steps.append(plan_step(context, _within_limit(obj), _if_intact(context, obj)))
+
+
+def _needs_copy(plan: Plan, workload: WorkloadPlan[Any], config: Ref) -> bool:
+    """A Job has no old pods to shield, and no other tool can give it the original's name again."""
+    is_changing = any(step.ref == config and step.live and step.changes for step in plan.steps)
+    return plan.options.isolate_config and (workload.ref.kind != "Job" or is_changing)
 
 
 def _isolable(plan: Plan, workload: Json) -> dict[Ref, Json]:

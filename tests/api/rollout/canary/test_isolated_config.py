@@ -173,6 +173,7 @@ def test_a_releases_other_workloads_read_copies_and_its_last_hook_the_original(c
     task.roll(*objects("one"), release="suite")
     assert task.run(*objects("crash"), release="suite", max_pod_failures=1)["rolled_back"]
     assert (case.mode(), copied_modes(case)) == ("one", ["one", "one"])
+    assert "-upkeep-" not in json.dumps(case.get("Job", "migrate")["spec"])
 
     task.roll(*objects("two"), release="suite")
     assert {mode for name in ("controller", "migrate", "after") for mode in modes(case, name).values()} == {"two"}

@@ -3,9 +3,8 @@
 import threading
 
 import pytest
-import yaml
 
-from support import paths
+from support.rollout.canaries import grant
 from support.rollout.case import assert_names
 from support.rollout.direct import Direct
 from support.rollout.fleet import few
@@ -211,12 +210,7 @@ def test_a_task_without_a_release_warns_and_does_not_wait(case):
 
 
 def test_the_documented_roles_are_enough(case, release):
-    rbac = "rbac.authorization.k8s.io"
-    for name in ("rollout", "release"):
-        binding = manifest(f"{rbac}/v1", "RoleBinding", name, subjects=[{"kind": "User", "name": case.namespace}])
-        binding["roleRef"] = {"apiGroup": rbac, "kind": "Role", "name": f"upkeep-{name}"}
-        case.create(yaml.safe_load((paths.ROOT / f"examples/rbac/{name}.yaml").read_text()), binding)
-    case.defaults["impersonate_user"] = case.namespace
+    grant(case, "rollout", "release")
     objects = [settings(), token(), deployment(secret="token"), statefulset(), job(), daemonset()]
     release.roll(*objects)
     assert release.run(*replaced(objects, settings("crash")))["rolled_back"]
