@@ -45,7 +45,7 @@ class Simulation:
         alive = sum(node.ready for node in nodes)
         self.states = NodeStates(self.goal, nodes if self.sees_nodes else None, self.pods.values(), alive, self.now)
         self.pacer = Pacer(self.states, self.pace, self.limit)
-        self.on_healthy_deletion = lambda: None
+        self.on_healthy_deletion = self.on_request = lambda: None
         self._agenda, self._order = [], itertools.count()
 
     @property
@@ -65,6 +65,10 @@ class Simulation:
                 self._delete(pod)
             if self.pacer.done or self.pacer.failed:
                 return self
+            if self.pacer.request:
+                self.on_request()
+                self.pacer.resume(self.now)
+                continue
             assert self.pacer.wake_at > self.now, "the driver would spin"
             self.now = min(self.pacer.wake_at, self._agenda[0][0] if self._agenda else float("inf"))
             while self._agenda and self._agenda[0][0] <= self.now:

@@ -17,7 +17,7 @@ from ..playbook import ansible_environment
 STEPS = 400
 DEADLINE = 300
 # These reach the task through a variable, as they should in a playbook: Ansible quotes a failed task's source.
-_CONFIDENTIAL = ("definition", "parameters", "values", "kubeconfig", "api_key", "password", "proxy_headers")
+_CONFIDENTIAL = ("definition", "parameters", "values", "kubeconfig", "api_key", "password", "proxy_headers", "checks")
 _SETTINGS = """
 [defaults]
 callback_plugins = {callbacks}

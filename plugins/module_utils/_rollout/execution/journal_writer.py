@@ -60,6 +60,7 @@ class JournalWriter:
 
     def add(self, steps: list[Step]) -> None:
         """Before deferred config is written. Until then, a rollback has no reason to doubt an old pod."""
+        steps = [step for step in steps if is_config(step.ref) or self._plan.release]
         for step in steps:
             self.entries.setdefault(step.ref, Entry.starting_from(step.ref, step.live))
             self._expect(step.live, step.desired, step.after, removed=False)
@@ -116,7 +117,11 @@ class JournalWriter:
             return None
         reader = self._context.reader
         reader.secrets.note(entry.before for entry in last.entries.values())
-        if not origin.is_continued(last, daemonset.snapshot, {ref: reader.get(ref) for ref in last.entries}):
+        # With checks, ready pods do not show that a failed install has healed.
+        is_unproved = daemonset.pending and last.entry.before is None and self._context.options.checks
+        if not is_unproved and not origin.is_continued(
+            last, daemonset.snapshot, {ref: reader.get(ref) for ref in last.entries}
+        ):
             return None
         for ref, entry in last.entries.items():
             self.entries.setdefault(ref, entry)

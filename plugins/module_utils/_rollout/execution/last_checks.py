@@ -12,7 +12,7 @@ from ..workloads.daemonset import spec as ds
 
 def check_once(context: Context, plan: Plan) -> None:
     """`http` is for the pods of its DaemonSets or, if it has none, for those of its other workloads."""
-    if context.checks or not context.options.checks or not (context.changed or plan.pending):
+    if context.checks or not context.options.checks or not (context.changed or plan.writes or plan.pending):
         return
     snapshots = {each.ref: context.reader.workload(each.ref) for each in plan.workloads}
     pods = [(ref, pod) for ref, snapshot in snapshots.items() for pod in snapshot.current_pods if pod.ready]

@@ -24,6 +24,18 @@ _KINDS = {
 }
 
 
+def named_by(obj: Json) -> list[Ref]:
+    """The config that a pod, or any kind with a pod template, names."""
+    ref = Ref.of(obj)
+    holder = obj["data"] if ref.kind == "ControllerRevision" else dig(obj, "spec", "jobTemplate") or obj
+    spec = obj["spec"] if ref.kind == "Pod" else dig(holder, "spec", "template", "spec") or {}
+    return [*(use.ref for use in config_named_by(spec, ref.namespace)), *pull_secrets(spec, ref.namespace)]
+
+
+def starts_pods(ref: Ref) -> bool:
+    return ref.api_version in _KINDS.get(ref.kind, ())
+
+
 class Consumer(NamedTuple):
     ref: Ref
     uid: str
@@ -34,13 +46,10 @@ class Consumer(NamedTuple):
     @classmethod
     def of(cls, obj: Json) -> Consumer:
         ref, owner = Ref.of(obj), dig(controller_of(obj), "uid")
-        holder = obj.get("data") or dig(obj, "spec", "jobTemplate") or obj
-        spec = obj["spec"] if ref.kind == "Pod" else dig(holder, "spec", "template", "spec") or {}
-        named = [*(use.ref for use in config_named_by(spec, ref.namespace)), *pull_secrets(spec, ref.namespace)]
         # A Deployment keeps one of these for each old template. Those in use have pods.
         is_history = owner and ref.kind in ("ReplicaSet", "ReplicationController", "ControllerRevision")
         is_leaving = "deletionTimestamp" in obj["metadata"]
-        config = frozenset(() if is_leaving else named)
+        config = frozenset(() if is_leaving else named_by(obj))
         return cls(ref, obj["metadata"]["uid"], owner, *((frozenset(), config) if is_history else (config,)))
 
 

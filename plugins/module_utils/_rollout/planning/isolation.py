@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from ..._errors import UpkeepError
 from ..._kube.objects import Json, Ref
 from ..._kube.watch import Source
-from ..._pods.references import is_config
+from ..._pods.references import is_config, pull_secrets
 from ..._text import first_few
 from ..context import Context
-from ..workloads import copies
+from ..workloads import copies, pod_template
 from ..workloads.fingerprint import digest, reloads_in_place, uses
-from .consumers import Consumer
+from .consumers import Consumer, named_by, starts_pods
 from .plan import Plan
 from .steps import Step, plan_step
 from .workload_plan import WorkloadPlan
@@ -67,6 +67,9 @@ def plan_copies(context: Context, plan: Plan) -> None:
             step.ref in copied and step.ref not in read and (step.live is not None or _is_awaited(plan, step))
         )
     _postpone_while_read(context, plan)
+    deferred = {step.ref for step in plan.steps if step.is_deferred and step.changes}
+    for step in plan.steps:  # nothing would restart the pods that these start on the old data
+        step.is_deferred |= starts_pods(step.ref) and not deferred.isdisjoint(named_by(step.after))
     declared = {step.ref for step in plan.steps}
     for ref, obj in read.items():
         if obj and ref not in declared and copies.is_copy(ref) and "uid" not in obj["metadata"]:
@@ -81,7 +84,8 @@ def _needs_copy(plan: Plan, workload: WorkloadPlan[Any], config: Ref) -> bool:
 
 def _isolable(plan: Plan, workload: Json) -> dict[Ref, Json]:
     """The task's config that the workload names, as it is to be."""
-    named = {use.ref for use in uses(workload)}
+    for_pulls = pull_secrets(pod_template.pod_spec(workload), Ref.of(workload).namespace)  # a new image may need them
+    named = {use.ref for use in uses(workload)}.difference(for_pulls)
     triggers = {(each.kind, each.name) for each in plan.options.triggers}
     steps = (step for step in plan.steps if step.ref in named and (step.ref.kind, step.ref.name) not in triggers)
     return {step.ref: step.after for step in steps if _is_all_ours(step)}

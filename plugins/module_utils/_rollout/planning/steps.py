@@ -20,7 +20,7 @@ class Step:
     desired: Json
     live: Json | None
     after: Json
-    is_deferred: bool = False  # config that new pods read from copies, and that old ones must not see
+    is_deferred: bool = False  # config that new pods read from copies, or an object that needs its new data
 
     @property
     def ref(self) -> Ref:

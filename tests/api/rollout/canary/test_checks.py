@@ -176,6 +176,21 @@ def test_a_canary_that_failed_its_check_is_checked_again_before_another_node(cas
     assert case.images() == on(FEW, V1)
 
 
+@pytest.mark.parametrize("release", [None, "suite"])
+def test_an_install_that_fails_its_check_never_turns_ok_by_being_repeated(case, task, release):
+    for _ in range(3):
+        assert "left for inspection" in task.fail(settings(), few(), release=release, checks=[shell("exit 1")])
+    assert task.roll(settings(), few(), release=release, checks=[shell("exit 0")])["checks"][0]["passed"]
+
+
+def test_checks_run_in_the_module_too_and_its_output_has_no_header(case, installed):
+    with serving(Recorder, answer=lambda *_: (200, ONE)) as server:
+        fields = {"url": f"http://{server.address}", "query": "1", "max": 0, "headers": {"X-Token": PLANTED}}
+        checks = [shell("exit 0"), {"prometheus": fields, "timeout": 1}]
+        result = case.fail([settings(), few(V2)], checks=checks, keywords={"async": 120, "poll": 1})
+    assert ([each["passed"] for each in result["checks"]], case.images()) == ([True, False], on(FEW, V1))
+
+
 def test_a_release_whose_daemonset_stays_is_checked_once(case, task):
     task.roll(settings(), deployment(), few(), release="suite")
 

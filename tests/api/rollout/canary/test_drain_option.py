@@ -104,6 +104,8 @@ def test_without_a_rollback_it_stays_cordoned_until_a_good_run(case, task):
     assert f"{FEW[0]} stays cordoned" in task.fail(settings(), cni(mode="crash"), max_pod_failures=1, rollback=False)
     assert cordoned(case) == FEW[:1]
 
+    task.roll(settings(), cni(V2), nodes=FEW[2:])
+    assert cordoned(case) == FEW[:1]
     task.roll(settings(), cni(V2))
 
     assert case.images() == on(FEW, V2)

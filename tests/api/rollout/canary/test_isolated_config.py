@@ -8,7 +8,7 @@ from support.rollout.canaries import COPY, copied_modes, grant, modes, replace_p
 from support.rollout.direct import Direct
 from support.rollout.fleet import FEW
 from support.rollout.objects import DRAINED, V2, manifest, on, settings, token, with_metadata
-from support.rollout.releases import daemonset, deployment, hook, job, pods_of, uids
+from support.rollout.releases import daemonset, deployment, hook, job, pods_of, running, uids
 
 CANARY = {"batches": [1, "100%"]}
 
@@ -143,8 +143,16 @@ def test_an_edit_of_the_original_is_put_right_or_rolled_out(case, task):
 def test_what_others_fill_or_pods_reload_is_not_copied(case, isolating):
     reloaded = with_metadata(settings(), annotations={"upkeep.cluster/reload": "in-place"})
     placeholder = manifest("v1", "Secret", "token", data={"TOKEN": ""})
-    isolating.roll(reloaded, placeholder, daemonset(secret="token"))
+    pulls = {"imagePullSecrets": [{"name": "login"}], "volumes": [{"name": "login", "secret": {"secretName": "login"}}]}
+    isolating.roll(reloaded, placeholder, token(name="login"), daemonset(secret="token", **pulls))
     assert case.names("ConfigMap", COPY) + case.names("Secret", COPY) == []
+
+
+def test_a_workload_that_is_not_waited_for_starts_with_the_new_data(case, task):
+    task.roll(settings(), deployment(), daemonset(), isolate_config=True)
+    task.roll(settings("two"), deployment(V2), daemonset(), isolate_config=True, soak=1)
+    case.wait(lambda: running(case, "controller") == [V2, V2], "its new pods")
+    assert set(modes(case, "controller").values()) == {"two"}
 
 
 def test_a_staged_daemonsets_old_pods_keep_the_old_original_until_they_are_gone(case, isolating):

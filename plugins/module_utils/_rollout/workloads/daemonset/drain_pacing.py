@@ -13,6 +13,7 @@ from .pacing import STALE, Pacer, Request
 
 _LONGEST_SOAK = 30.0  # behind the cordon; the batch's own soak follows, under the workloads
 _UNDER_WAY = (NodeState.CHANGING, NodeState.VACANT)
+_RESUMED = (*_UNDER_WAY, NodeState.CURRENT)
 
 
 class DrainPacer(Pacer):
@@ -57,7 +58,7 @@ class DrainPacer(Pacer):
     def _choose_node(self) -> None:
         by_node = self.states.by_node
         waiting = [name for name in self._queue if by_node[name].state in STALE]
-        resumed = sorted(name for name in self._cordoned if by_node[name].state not in STALE or name in waiting)
+        resumed = sorted(name for name in self._cordoned if by_node[name].state in _RESUMED or name in waiting)
         self.node = next(iter(resumed or waiting), None)
         self._cordoned.discard(self.node or "")
         self._queue = deque(name for name in waiting if name != self.node)

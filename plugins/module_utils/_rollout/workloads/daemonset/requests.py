@@ -43,7 +43,7 @@ class Requests:
             if pacer.done:
                 for node in self.cordoned():  # an earlier run's, which this one had no cause to visit
                     progress = pacer.states.by_node.get(node)
-                    if progress is None or progress.state is not NodeState.BROKEN:
+                    if progress is None or all(pod.ready for pod in progress.pods.values()):
                         self._context.changed = True
                         self._maintenance.end(node, has_new_pod=False)
                 self._maintenance.conclude()
