@@ -3,6 +3,7 @@
 import json
 
 from support.kube.servers import Recorder, serving
+from support.paths import NEW
 
 TOKEN = "planted-header-value"
 HEALTHY = {"status": "success", "data": {"resultType": "scalar", "result": [0, "1"]}}
@@ -41,6 +42,16 @@ def test_a_failure_stops_the_run_with_the_cluster_serving_and_the_same_command_g
         (cluster.folder / "mended").touch()
         cluster.run(*command).succeeded()
     assert (cluster.old_nodes(), cluster.tainted(), server.seen[0][1]["X-Token"]) == ([], [], TOKEN)
+
+
+def test_a_failure_after_the_control_plane_keeps_every_kubelet_as_it_is(cluster, shop):
+    cluster.build(1, variables=[f"upkeep_kubernetes_version={NEW}", cluster.upgradable])
+    check = {"command": ["sh", "-c", 'test "$UPKEEP_NODES" != master1'], "timeout": 1}
+
+    run = cluster.run("upgrade", "-e", json.dumps({"upkeep_health_checks": [check]}))
+
+    assert 'After master1, check "command 1" does not hold' in run.last["msg"]
+    assert (cluster.old_nodes(), cluster.marks_and_cordons()) == (["master1", "worker1"], ([], []))
 
 
 def test_the_role_makes_them_around_each_batch_and_check_mode_runs_no_command(cluster, shop):

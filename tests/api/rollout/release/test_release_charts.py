@@ -167,6 +167,7 @@ def test_missing_programs_are_named(case, tmp_path):
 @pytest.mark.parametrize("program", ["kustomize", paths.OLD])
 def test_kustomizes_generated_config_is_pruned_once_no_pod_names_it(charts, program, tmp_path):
     case = charts(program)
+    case.defaults["isolate_config"] = False
     agent = daemonset()
     agent["spec"]["updateStrategy"] = {"type": "OnDelete"}
     (tmp_path / "workloads.yaml").write_text(yaml.safe_dump_all([deployment(), agent]))
@@ -178,7 +179,7 @@ def test_kustomizes_generated_config_is_pruned_once_no_pod_names_it(charts, prog
         )
         case.start(src=tmp_path, **options)
         return case.finish(failed=None), [
-            each["data"]["MODE"] for each in case.list("ConfigMap", "!upkeep.cluster/copy") if "MODE" in each["data"]
+            each["data"]["MODE"] for each in case.list("ConfigMap") if "MODE" in each["data"]
         ]
 
     assert generate("MODE=one")[1] == ["one"]

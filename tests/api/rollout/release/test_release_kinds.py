@@ -154,8 +154,8 @@ def test_hooks_run_in_their_phase_and_order_and_only_for_a_change(case, release)
         hook(job(name="never"), "pre-delete,test,pre-rollback"),
     ]
     hooks[4]["metadata"]["annotations"] |= job()["spec"]["template"]["metadata"]["annotations"]
-    proxy = case.proxy()
-    release.roll(settings(), deployment(), *hooks, isolate_config=False)
+    proxy, case.defaults["isolate_config"] = case.proxy(), False
+    release.roll(settings(), deployment(), *hooks)
     assert created(proxy) == ["for-hook", "early", "late", "settings", "controller", "bare"]
     assert (case.names("Job"), case.get("ConfigMap", "for-hook")) == (["late"], None)
     proxy.calls.clear()
