@@ -10,6 +10,7 @@ from .._errors import UpkeepError
 from .._kube.client import Client
 from .._kube.objects import Json, Ref
 from .._pods.pod import Node
+from .._versioned import load_versioned
 from .pods import is_serving
 from .reads import patiently
 
@@ -33,12 +34,8 @@ def read_mark(node: Mapping[str, Any], step: str) -> Mark | None:
     text = (node["metadata"].get("annotations") or {}).get(ANNOTATIONS[step])
     if text is None:
         return None
-    try:
-        stored = json.loads(text)
-        if stored.pop("version") == FORMAT:
-            return Mark(**stored)
-    except (ValueError, TypeError, KeyError, AttributeError):
-        pass
+    if mark := load_versioned(text, FORMAT, Mark):
+        return mark
     raise UpkeepError(
         f"The annotation {ANNOTATIONS[step]} on Node {node['metadata']['name']} is not in format {FORMAT}. "
         "Finish that work with the release that began it, or remove the annotation."

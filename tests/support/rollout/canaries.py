@@ -26,12 +26,6 @@ def replace_pod(case, node, name="agent"):
     case.wait(lambda: (new := case.pods(name).get(node)) and new.uid != old.uid and new.ready, "the pod's successor")
 
 
-def restart_container(case, node, name="agent"):
-    pod = case.get("Pod", case.pods(name)[node].name)
-    statuses = [each | {"restartCount": each["restartCount"] + 1} for each in pod["status"]["containerStatuses"]]
-    case.patch("Pod", f"{pod['metadata']['name']}/status", status={"containerStatuses": statuses})
-
-
 def grant(case, *files):
     """From now on, the case's tasks have only the rights of these files in examples/rbac."""
     for file in files:

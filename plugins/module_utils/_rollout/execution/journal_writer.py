@@ -117,11 +117,8 @@ class JournalWriter:
             return None
         reader = self._context.reader
         reader.secrets.note(entry.before for entry in last.entries.values())
-        # With checks, ready pods do not show that a failed install has healed.
-        is_unproved = daemonset.pending and last.entry.before is None and self._context.options.checks
-        if not is_unproved and not origin.is_continued(
-            last, daemonset.snapshot, {ref: reader.get(ref) for ref in last.entries}
-        ):
+        lives = {ref: reader.get(ref) for ref in last.entries}
+        if not origin.is_continued(last, daemonset.snapshot, lives, has_checks=bool(self._context.options.checks)):
             return None
         for ref, entry in last.entries.items():
             self.entries.setdefault(ref, entry)

@@ -17,22 +17,26 @@ from .state import Journal, State
 _MARKS = dict.fromkeys((pod_template.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
 
 
-def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects) -> bool:
-    """Whether the last rollout stays part of the next one, so that both go back to the same state."""
+def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects, *, has_checks: bool) -> bool:
+    """Whether the last rollout stays part of the next one, so that both go back to the same state.
+
+    With checks, ready pods do not show that a failed install has healed.
+    """
     is_ours = all(entry.is_ours(lives[ref]) for ref, entry in journal.entries.items())
     if journal.state is State.FINISHED:  # it may only have been staged
         return is_ours and journal.entry.before is not None and snapshot.last_good_template is not None
     if journal.state is State.UNDONE:
         return False
     if journal.entry.before is None:  # an install that failed and has since healed is worth going back to
-        return not any(pod.ready for pod in snapshot.current_pods)
+        return has_checks or not any(pod.ready for pod in snapshot.current_pods)
     return is_ours or not snapshot.is_healthy
 
 
-def is_release_continued(journal: Journal, lives: Objects, *, is_healthy: bool) -> bool:
+def is_release_continued(journal: Journal, lives: Objects, *, is_healthy: bool, has_checks: bool) -> bool:
     """The same for the pending journal of a release."""
     is_ours = all(entry.is_ours(lives[ref]) for ref, entry in journal.entries.items())
-    return not is_healthy or (is_ours and not (journal.attempt and journal.attempt.is_install))
+    is_install = journal.attempt and journal.attempt.is_install
+    return not is_healthy or (has_checks if is_install else is_ours)
 
 
 def is_superseded(journal: Journal, snapshot: ConsumedConfig) -> bool:

@@ -27,6 +27,7 @@ class Outcome:
 
     def as_workload(self) -> Json:
         worst = next((rows[0] for name in _WORST_FIRST if (rows := self.having(name))), {})
+        state = "paused" if self.paused else self.state
         details = {
             "reason": self.failure or self.reason or worst.get("reason"),
             "log": self.log or next((row["log"] for row in self.rows if "log" in row), None),
@@ -35,11 +36,7 @@ class Outcome:
             "kind": self.ref.kind,
             "namespace": self.ref.namespace,
             "name": self.ref.name,
-            "outcome": "failed"
-            if self.failure
-            else "paused"
-            if self.paused
-            else self.state or worst.get("outcome", "unchanged"),
+            "outcome": "failed" if self.failure else state or worst.get("outcome", "unchanged"),
             "reasons": self.reasons,
             **{name: value for name, value in details.items() if value},
         }

@@ -74,9 +74,9 @@ def _choose_phase(context: Context, plan: Plan, release: ReleasePlan) -> None:
     if pending := release.pending:
         lives = {ref: context.reader.get(ref) for ref in pending.entries}
         is_healthy = all(each.snapshot.is_healthy for each in plan.workloads)
-        # With checks, ready pods do not show that a failed install has healed.
-        is_healthy &= not (plan.options.checks and release.attempt and release.attempt.is_install)
-        release.is_continued = origin.is_release_continued(pending, lives, is_healthy=is_healthy)
+        release.is_continued = origin.is_release_continued(
+            pending, lives, is_healthy=is_healthy, has_checks=bool(plan.options.checks)
+        )
     earlier = release.attempt if release.is_continued else None
     found = [each.previous for each in plan.workloads] or [
         step.live for step in plan.steps if not marks.is_shared(step.ref)

@@ -86,8 +86,11 @@ class WorkloadPlan(Generic[Read]):
         causes = [f"{ref} changed" for ref in dict.fromkeys(changed)]
         if self._restarts(options):
             causes.append("a restart was requested")
-        reasons = pod_template.template_changes(*map(copies.with_originals, (self.previous, self.predicted))) + causes
-        reasons = reasons or pod_template.template_changes(self.previous, self.predicted)
+        reasons = causes
+        if changes := pod_template.template_changes(self.previous, self.predicted):
+            # A copy's new name is a reason only if there is no other.
+            with_originals = map(copies.with_originals, (self.previous, self.predicted))
+            reasons = pod_template.template_changes(*with_originals) + causes or changes
         rolled_at = timestamp if causes else None
         return Decision(reasons, self.recorded.at_start(inputs, rolling=bool(reasons), rolled_at=rolled_at), rolled_at)
 

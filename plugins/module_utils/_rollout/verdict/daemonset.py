@@ -133,8 +133,8 @@ class DaemonSetVerdict:
         snapshot = self.snapshot
         if not snapshot.canary:
             return "its canary is gone"
-        if troubles := snapshot.canary_troubles:
-            return f"on {min(troubles)}, {troubles[min(troubles)]}"
+        if trouble := snapshot.first_canary_trouble:
+            return trouble
         is_released = ds.rolls_itself(snapshot.live)
         return f"{strategy_writer(snapshot.live or {})} has put its update strategy back" if is_released else None
 

@@ -7,6 +7,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 
 from ....module_utils._errors import UpkeepError
+from ....module_utils._versioned import load_versioned
 
 VERSION = 1
 
@@ -34,10 +35,6 @@ class Journal:
 
     @classmethod
     def loads(cls, text: str, name: str) -> Journal:
-        try:
-            stored = json.loads(text)
-            if stored.pop("version") == VERSION:
-                return cls(**stored)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            pass
+        if journal := load_versioned(text, VERSION, cls):
+            return journal
         raise UpkeepError(f"{name} is damaged, or from a newer release. Remove it, and restart the controller manager.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json, dig
 from ....module_utils._maintenance.pods import is_serving
+from ....module_utils._versioned import load_versioned
 from ..._platforms.versions import plain_version
 from ..host import HostFacts
 
@@ -32,12 +33,8 @@ class Record(NamedTuple):
 
 
 def load(text: str, host: str) -> Record:
-    try:
-        stored = json.loads(text)
-        if stored.pop("version") == FORMAT:
-            return Record(**stored)
-    except (ValueError, TypeError, KeyError, AttributeError):
-        pass
+    if record := load_versioned(text, FORMAT, Record):
+        return record
     raise UpkeepError(
         f"{FOLDER}/record.json on {host} is not in format {FORMAT}. "
         "Finish that upgrade with the release that began it, or remove the folder."

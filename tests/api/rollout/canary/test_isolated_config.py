@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from support.rollout.canaries import COPY, copied_modes, grant, modes, replace_pod, restart_container
+from support.rollout.canaries import COPY, copied_modes, grant, modes, replace_pod
 from support.rollout.direct import Direct
 from support.rollout.fleet import FEW
 from support.rollout.objects import DRAINED, V2, manifest, on, settings, token, with_metadata
+from support.rollout.others import restart_container
 from support.rollout.releases import daemonset, deployment, hook, job, pods_of, running, uids
 
 CANARY = {"batches": [1, "100%"]}
@@ -61,7 +62,7 @@ def test_bad_config_reaches_one_node_and_old_pods_that_restart_stay(case, isolat
     def restart_an_old_pod(call):
         if call.method == "DELETE" and "/pods/" in call.path and not meanwhile:
             meanwhile.append(case.mode())
-            restart_container(case, FEW[1])
+            restart_container(case, case.pods()[FEW[1]])
 
     proxy.after = restart_an_old_pod
     version = case.get("ConfigMap", "settings")["metadata"]["resourceVersion"]

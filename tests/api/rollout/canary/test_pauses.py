@@ -2,11 +2,12 @@
 
 import pytest
 
-from support.rollout.canaries import copied_modes, modes, replace_pod, restart_container
+from support.rollout.canaries import copied_modes, modes, replace_pod
 from support.rollout.case import assert_names
 from support.rollout.direct import Direct
 from support.rollout.fleet import FEW, FLEET, few
 from support.rollout.objects import V1, V2, agent, on, settings, with_selector
+from support.rollout.others import restart_container
 from support.rollout.releases import daemonset, deployment, hook, job, running, service, uids
 
 CANARY = {"batches": [1, "100%"]}
@@ -90,7 +91,7 @@ def test_a_canary_that_is_gone_is_not_promoted_but_can_be_made_anew(case, paused
 
 
 def test_a_canary_that_has_restarted_is_rolled_back_and_not_promoted(case, paused):
-    restart_container(case, FIRST)
+    restart_container(case, case.pods()[FIRST])
     assert [(row["node"], row["state"]) for row in case.info()["daemonsets"][0]["nodes"]] == [(FIRST, "unhealthy")]
     assert "did not last through the pause" in paused.fail(*new(), check_mode=True, **CANARY)
 

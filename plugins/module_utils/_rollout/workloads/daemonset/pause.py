@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...._errors import UpkeepError
 from ...._kube.objects import Json, Ref, annotation
 from ...._pods import diagnosis
 from ...._pods.pod import Pod
+from ...._versioned import load_versioned
 from .. import copies, pod_template
 from ..fingerprint import digest
 from . import spec as ds
@@ -42,12 +43,12 @@ class Pause(NamedTuple):
     def read(cls, daemonset: Json | None) -> Pause | None:
         if (text := annotation(daemonset, ds.PAUSED)) is None:
             return None
-        try:
-            stored = json.loads(text)
-            if stored.pop("version") == VERSION:
-                return cls(**stored | {"pods": {uid: (node, int(n)) for uid, (node, n) in stored["pods"].items()}})
-        except (ValueError, TypeError, KeyError, AttributeError):
-            pass
+
+        def build(pods: Json, **others: Any) -> Pause:
+            return cls(pods={uid: (node, int(restarts)) for uid, (node, restarts) in pods.items()}, **others)
+
+        if pause := load_versioned(text, VERSION, build):
+            return pause
         raise UpkeepError(
             f"The annotation {ds.PAUSED} on {Ref.of(daemonset or {})} is not in format {VERSION}. "
             "Go on with the release of upkeep.cluster that paused it, or remove the annotation."
@@ -57,13 +58,9 @@ class Pause(NamedTuple):
     def text(self) -> str:
         return json.dumps({"version": VERSION, **self._asdict()}, sort_keys=True, separators=(",", ":"))
 
-    def canary(self, pods: Iterable[Pod]) -> list[Pod]:
-        """Those of its pods that are left."""
-        return [pod for pod in pods if pod.revision == self.revision and pod.grace is None]
-
-    def lost(self, pods: Iterable[Pod]) -> set[str]:
+    def lost(self, canary: Iterable[Pod]) -> set[str]:
         """The nodes whose canary pod is gone."""
-        return {node for node, _ in self.pods.values()} - {pod.node for pod in self.canary(pods)}
+        return {node for node, _ in self.pods.values()} - {pod.node for pod in canary}
 
     def trouble(self, pod: Pod) -> str | None:
         """Why a pod of the canary is not well. One that was not well at the pause has been excused already."""
@@ -71,5 +68,5 @@ class Pause(NamedTuple):
             return None
         return f"pod {pod.name} did not last through the pause: it {diagnosis.describe(pod)}"
 
-    def result(self, pods: Iterable[Pod]) -> Json:
-        return {"since": self.since, "batches": self.batches, "nodes": sorted(pod.node for pod in self.canary(pods))}
+    def result(self, canary: Iterable[Pod]) -> Json:
+        return {"since": self.since, "batches": self.batches, "nodes": sorted(pod.node for pod in canary)}

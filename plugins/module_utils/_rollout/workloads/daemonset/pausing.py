@@ -23,7 +23,7 @@ def holds_back(before: Json | None, after: Json) -> bool:
 def check_canary(context: Context, snapshot: Snapshot) -> None:
     """Before anything is written. Otherwise a failing pod would be given a fresh start."""
     live, troubles = snapshot.live or {}, snapshot.canary_troubles
-    if not troubles:
+    if (cause := snapshot.first_canary_trouble) is None:
         return
     ref, pod = Ref.of(live), next(pod for pod in snapshot.canary if pod.node == min(troubles))
     failures = context.watched[ref].failures
@@ -32,7 +32,7 @@ def check_canary(context: Context, snapshot: Snapshot) -> None:
     )
     if log := logs.last_lines(context, live, pod, ContainerOutput(context.client, context.reader, ref).text):
         failures[pod.node]["log"] = log
-    raise RolloutError(f"on {pod.node}, {troubles[pod.node]}", f"kubectl -n {ref.namespace} describe pod {pod.name}")
+    raise RolloutError(cause, f"kubectl -n {ref.namespace} describe pod {pod.name}")
 
 
 def undo_earlier_canaries(context: Context, paused: Json, old_pods: Collection[str]) -> Json:

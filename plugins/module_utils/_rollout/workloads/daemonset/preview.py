@@ -40,8 +40,8 @@ class Preview(WorkloadPreview[DaemonSetPlan]):
     def foretell(self) -> None:
         context, each = self._context, self.workload
         result, after = context.outcomes[self.ref], self._plan.after(each)
-        if each.pause and (troubles := each.snapshot.canary_troubles):
-            raise UpkeepError(f"{self.ref} would fail to roll out: on {min(troubles)}, {troubles[min(troubles)]}.")
+        if each.pause and (trouble := each.snapshot.first_canary_trouble):
+            raise UpkeepError(f"{self.ref} would fail to roll out: {trouble}.")
         if each.stays_paused:
             DaemonSetVerdict(self.ref, each.snapshot, self.goal).fill(result)
             context.paused = True

@@ -61,12 +61,17 @@ class Snapshot(ConsumedConfig):
 
     @cached_property
     def canary(self) -> list[Pod]:
-        return self.pause.canary(self._running) if self.pause else []
+        """Those of its pods that are left."""
+        return [pod for pod in self._running if pod.revision == self.pause.revision] if self.pause else []
 
     @cached_property
     def canary_troubles(self) -> dict[str, str]:
         """By node."""
         return {pod.node: cause for pod in self.canary if self.pause and (cause := self.pause.trouble(pod))}
+
+    @property
+    def first_canary_trouble(self) -> str | None:
+        return next((f"on {node}, {cause}" for node, cause in sorted(self.canary_troubles.items())), None)
 
     @property
     def is_healthy(self) -> bool:
