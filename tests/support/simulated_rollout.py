@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Crash, Node, Pod, Symptom
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
-    Goal,
-    NodeStates,
-)
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_progress import Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import NodeStates
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
 
 START = 1000.0

@@ -8,10 +8,8 @@ from collections import deque
 from ansible_collections.upkeep.cluster.plugins.module_utils._pods.pod import Node, Pod
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import (
-    Goal,
-    NodeStates,
-)
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_progress import Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import NodeStates
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.pacing import Pacer
 
 from .. import objects

@@ -7,7 +7,8 @@ from collections import Counter
 
 from ..._kube.objects import Json, Ref
 from ..._text import count, first_few
-from ..workloads.daemonset.node_states import NodeProgress, NodeState, NodeStates
+from ..workloads.daemonset.node_progress import NodeProgress, NodeState
+from ..workloads.daemonset.node_states import NodeStates
 from ..workloads.daemonset.pacing import Pacer
 from .result import Outcome
 

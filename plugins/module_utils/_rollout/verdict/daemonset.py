@@ -10,7 +10,8 @@ from ..._text import count, first_few
 from ..output.result import Outcome
 from ..workloads import pod_template
 from ..workloads.daemonset import spec as ds
-from ..workloads.daemonset.node_states import Goal, NodeProgress, NodeState, NodeStates
+from ..workloads.daemonset.node_progress import Goal, NodeProgress, NodeState
+from ..workloads.daemonset.node_states import NodeStates
 from ..workloads.daemonset.pause import Pause
 from ..workloads.daemonset.snapshot import Snapshot
 from ..workloads.outside_edits import outside_edit, strategy_writer

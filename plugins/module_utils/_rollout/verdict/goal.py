@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from ..._kube.objects import Json, Ref
-from ..workloads.daemonset.node_states import Goal, NodeState, NodeStates
+from ..workloads.daemonset.node_progress import Goal, NodeState
+from ..workloads.daemonset.node_states import NodeStates
 
 
 @dataclass

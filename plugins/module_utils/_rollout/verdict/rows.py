@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..._kube.objects import Json
-from ..workloads.daemonset.node_states import NodeProgress, NodeState, NodeStates
+from ..workloads.daemonset.node_progress import NodeProgress, NodeState
+from ..workloads.daemonset.node_states import NodeStates
 from ..workloads.daemonset.snapshot import Snapshot
 from .goal import Watched
 

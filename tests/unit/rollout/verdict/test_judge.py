@@ -12,7 +12,7 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict.go
 )
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict.judge import LastRead, judge
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import spec as ds
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_progress import Goal
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.snapshot import Snapshot
 from support.rollout.objects import V1, V2, agent
 

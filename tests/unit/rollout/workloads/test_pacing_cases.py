@@ -9,7 +9,7 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output imp
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.output.result import Outcome
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.verdict import rows
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset import batches
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import Goal
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_progress import Goal
 from support.simulated_rollout import Host, Simulation, old_pod
 
 

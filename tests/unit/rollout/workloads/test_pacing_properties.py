@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.options import Amount, Pace
-from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_states import NodeState
+from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.daemonset.node_progress import NodeState
 from support.simulated_rollout import Host, Simulation
 
 

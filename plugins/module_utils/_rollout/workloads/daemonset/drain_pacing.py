@@ -8,7 +8,8 @@ from collections.abc import Collection
 from ...._pods.pod import Pod
 from ...options import Amount, Pace
 from .batches import BatchRules
-from .node_states import NodeState, NodeStates
+from .node_progress import NodeState
+from .node_states import NodeStates
 from .pacing import STALE, Pacer, Request
 
 _LONGEST_SOAK = 30.0  # behind the cordon; the batch's own soak follows, under the workloads

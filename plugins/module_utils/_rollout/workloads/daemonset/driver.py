@@ -20,7 +20,8 @@ from . import spec as ds
 from .batches import BatchRules
 from .container_output import ContainerOutput
 from .drain_pacing import DrainPacer
-from .node_states import Goal, NodeState, NodeStates
+from .node_progress import Goal, NodeState
+from .node_states import NodeStates
 from .pacing import Pacer
 from .pause import Pause
 from .requests import Requests

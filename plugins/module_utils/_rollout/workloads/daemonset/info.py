@@ -20,7 +20,7 @@ from .. import pod_template
 from ..fingerprint import Fingerprint, recorded_inputs, uses
 from . import spec as ds
 from .container_output import ContainerOutput
-from .node_states import Goal
+from .node_progress import Goal
 from .snapshot import Snapshot
 
 

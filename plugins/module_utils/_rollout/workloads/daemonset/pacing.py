@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from ...._pods.diagnosis import PATIENCE_SECONDS
 from ...._pods.pod import Pod
 from ...options import Amount, Pace
 from . import batches
 from .batches import BatchRules
-from .node_states import Failure, NodeProgress, NodeState, NodeStates
+from .node_progress import NodeProgress, NodeState
+from .node_states import NodeStates
+from .stalls import Stalls
 
 STALE = (NodeState.OLD, NodeState.BROKEN)
 
@@ -55,19 +56,19 @@ class Pacer:
         self._first_current: NodeProgress | None = None
         self._closing = False
         self._checked = False
-        self._excused_until = 0.0
-        self._refusal_check = 0.0
+        self._stalls = Stalls(states, pace.wait_timeout, only_watches=limit is None)
         self._open_batch()
 
     def step(self, now: float) -> list[Pod]:
         """Call it after changes, and at `wake_at`. Returns the pods to delete."""
         states = self.states
         states.tick(now)
-        self._blame_refusal(now)
-        self._blame_stall(now)
-        doomed: list[Pod] = []
+        self.cause = self._stalls.blame_refusal(self.awaited, now) or self.cause
+        if self.soak_until is None:
+            self.cause = self._stalls.blame_timeout(self.awaited, self._vacancies, now) or self.cause
+        to_delete: list[Pod] = []
         while not (self._has_failed() or self.done):
-            doomed += self._replace(now)
+            to_delete += self._replace(now)
             self._update_awaited()
             if not self._is_batch_finished(now):
                 break
@@ -75,7 +76,7 @@ class Pacer:
                 self.request = Request.CHECK
                 break
             self._advance(now)
-        return doomed
+        return to_delete
 
     def resume(self, now: float) -> None:
         """Once the request has been met."""
@@ -102,13 +103,12 @@ class Pacer:
 
     @property
     def wake_at(self) -> float:
-        refusal = self._next_refusal_check() if self.states.refusal else float("inf")
-        return min(self.states.next_alarm, self.soak_until or self._deadline(), refusal)
+        return min(self.states.next_alarm, self.soak_until or self._stalls.deadline, self._stalls.next_refusal_check)
 
     def is_due(self, now: float) -> bool:
         """Whether the next step may end a soak or time out: both rest on the lack of news."""
         if self.soak_until is None:
-            return now >= self._deadline()
+            return now >= self._stalls.deadline
         return now >= self.soak_until
 
     @property
@@ -192,11 +192,11 @@ class Pacer:
         return waiting and any(self.batches) and not (states.goal.proved or states.count(NodeState.CURRENT))
 
     def _replace(self, now: float) -> list[Pod]:
-        doomed: list[Pod] = []
+        to_delete: list[Pod] = []
         while self._queue and self._limit and (name := self._next_node(self._limit, now)):
             if self.states.by_node[name].state in STALE:
-                doomed += self.states.evict(name, now)
-        return doomed
+                to_delete += self.states.evict(name, now)
+        return to_delete
 
     def _next_node(self, limit: int, now: float) -> str | None:
         states, head = self.states, self._queue[0]
@@ -259,52 +259,3 @@ class Pacer:
 
     def _has_new_pods(self) -> bool:
         return any(self.states.by_node[name].has_new_pod for name in self.nodes_in_hand)
-
-    def _deadline(self) -> float:
-        return max(self.states.progress_at + self._pace.wait_timeout, self._excused_until)
-
-    def _lagging(self) -> list[NodeProgress]:
-        states = self.states
-        names = states.members[NodeState.CHANGING] | (states.members[NodeState.VACANT] if states.owed else set())
-        if not self._limit:  # under surge, the new pod starts beside the old one
-            names |= {name for name in self.awaited if states.new_pod(states.by_node[name])}
-        return [states.by_node[name] for name in sorted(names)]
-
-    def _blame_stall(self, now: float) -> None:
-        if self.soak_until is not None or now < self._deadline():
-            return
-        states, timeout, lagging = self.states, self._pace.wait_timeout, self._lagging()
-        names = self.awaited | self._vacancies
-        # A node that has joined has its own time-out. Unless it is awaited, it puts off nobody else's.
-        late = [each for each in lagging if not each.is_joining or now >= each.since + timeout]
-        awaited = [each for each in lagging if not each.is_joining or each.name in names]
-        allowed = [each.grace_until + timeout for each in awaited if each.grace_until]
-        allowed += [each.ready_since + states.goal.min_ready + 1 for each in awaited if each.ready_since is not None]
-        allowed += [] if late else [min((each.since + timeout for each in awaited), default=0)]
-        if allowed and now < max(allowed):
-            self._excused_until = min(max(allowed), now + timeout)
-            return
-        for progress in late:
-            cause, pod = states.trouble(progress)
-            states.fail(
-                progress.name, Failure(f"{cause}, and nothing has moved for {timeout:g} s (wait_timeout)", pod), now
-            )
-        states.progress_at = now
-        if not late:
-            evidence = f" ({states.refusal[0]})" if states.refusal else ""
-            self.cause = f"its controller has made no pod for {timeout:g} s (wait_timeout){evidence}"
-
-    def _next_refusal_check(self) -> float:
-        return max(self._refusal_check, self.states.refusal[1] + PATIENCE_SECONDS if self.states.refusal else 0)
-
-    def _blame_refusal(self, now: float) -> None:
-        states = self.states
-        if states.refusal is None or now < self._next_refusal_check():
-            return
-        self._refusal_check = now + 1
-        lagging = self._lagging()
-        for progress in lagging:
-            if not progress.pods and now >= progress.since + PATIENCE_SECONDS:
-                states.fail(progress.name, states.trouble(progress), now)
-        if not lagging and (states.owed or (self.awaited and not self._limit)):
-            self.cause = f"its pods are refused ({states.refusal[0]})"

@@ -14,7 +14,8 @@ from ...._versioned import load_versioned
 from .. import copies, pod_template
 from ..fingerprint import digest
 from . import spec as ds
-from .node_states import NodeState, NodeStates
+from .node_progress import NodeState
+from .node_states import NodeStates
 
 VERSION = 1
 

@@ -23,7 +23,8 @@ from . import pausing
 from . import spec as ds
 from .batches import BatchRules
 from .driver import goal_for
-from .node_states import NodeState, NodeStates
+from .node_progress import NodeState
+from .node_states import NodeStates
 from .pacing import Pacer
 
 

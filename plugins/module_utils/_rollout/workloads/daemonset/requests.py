@@ -14,7 +14,7 @@ from ...._text import first_few
 from ... import checks
 from ...context import Context, StoppedError
 from .drain_pacing import DrainPacer
-from .node_states import Failure, NodeState
+from .node_progress import Failure, NodeState
 from .pacing import STALE, Pacer, Request
 
 _EARLIER_PODS_ASKED = 50  # with each batch; the last one asks all

@@ -19,7 +19,8 @@ from .. import pod_template
 from ..outside_edits import outside_edit, strategy_writer
 from . import spec as ds
 from .container_output import ContainerOutput
-from .node_states import Goal, NodeStates
+from .node_progress import Goal
+from .node_states import NodeStates
 from .pacing import Pacer
 from .snapshot import Snapshot
 
