@@ -18,7 +18,9 @@ from ..plugin_utils._audit import deadline, hosts, rows, views
 from ..plugin_utils._audit.reading import NotingClient, read_cluster
 from ..plugin_utils._inventory import values
 from ..plugin_utils._inventory.api_options import api_options
-from ..plugin_utils._inventory.settings import Settings, is_set, misspelt, read_variable
+from ..plugin_utils._inventory.known_variables import misspelt
+from ..plugin_utils._inventory.lookup import is_set, read_variable
+from ..plugin_utils._inventory.settings import Settings
 from ..plugin_utils._inventory.variables import Variables
 from ..plugin_utils._report.action import ReportedAction
 from ..plugin_utils._report.assemble import assemble

@@ -9,8 +9,9 @@ from ..module_utils._errors import UpkeepError
 from ..plugin_utils._actions.results import SECRET
 from ..plugin_utils._host.shell import probe, role_script
 from ..plugin_utils._inventory.access import ClusterAccess
+from ..plugin_utils._inventory.known_variables import NOT_HONOURED, misspelt
 from ..plugin_utils._inventory.node_hosts import MACHINE_ID
-from ..plugin_utils._inventory.settings import NOT_HONOURED, misspelt, read_settings
+from ..plugin_utils._inventory.settings import read_settings
 from ..plugin_utils._inventory.variables import Variables
 from ..plugin_utils._platforms.detect import identify
 from ..plugin_utils._report.action import ReportedAction

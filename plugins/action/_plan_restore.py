@@ -10,7 +10,8 @@ from ..module_utils._kube.objects import Json, dig
 from ..module_utils._maintenance.waiting import wait_until_healthy
 from ..module_utils._text import first_few
 from ..plugin_utils._inventory import values
-from ..plugin_utils._inventory.settings import is_set, misspelt
+from ..plugin_utils._inventory.known_variables import misspelt
+from ..plugin_utils._inventory.lookup import is_set
 from ..plugin_utils._inventory.variables import Variables
 from ..plugin_utils._restore import catalog, cluster, description, plan, record, refusals, steps, survey
 from ..plugin_utils._restore.action import PATIENCE_SECONDS, RestoreAction

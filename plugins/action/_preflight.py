@@ -14,8 +14,8 @@ from ..module_utils._rollout.options import Selection
 from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._actions.base import plain
 from ..plugin_utils._inventory.access import ClusterAccess
+from ..plugin_utils._inventory.lookup import VERSION
 from ..plugin_utils._inventory.node_hosts import GROUPS
-from ..plugin_utils._inventory.settings import VERSION
 from ..plugin_utils._platforms.kubeadm import BINARY_FILES, binary_url
 from ..plugin_utils._upgrade.action import UpgradeAction
 from ..plugin_utils._upgrade.health_checks import HealthChecks

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...module_utils._kube.objects import Json
-from .settings import is_set, locate
+from .lookup import is_set, locate
 from .values import uncommented
 from .variables import Variables
 

@@ -13,7 +13,7 @@ from ...module_utils._kube import auth
 from ...module_utils._kube.objects import Json
 from ...module_utils._versioned import load_versioned
 from .._actions.arguments import validated
-from .settings import is_set, locate
+from .lookup import is_set, locate
 
 VARIABLE = "__upkeep_sources"  # of the group `all`, by path. AWX and `ansible-inventory --list` store it.
 VERSION = 1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...module_utils._errors import UpkeepError
 from .._inventory import values
-from .._inventory.settings import Lookup, is_set, locate
+from .._inventory.lookup import Lookup, is_set, locate
 
 REBOOTS = IF_NEEDED, ALWAYS, NEVER = ("if_needed", "always", "never")
 

@@ -6,7 +6,8 @@ import re
 
 from ...module_utils._kube.objects import Json, dig
 from .._inventory import values
-from .._inventory.settings import REGISTRIES, Lookup, Settings, is_set, read_variable
+from .._inventory.lookup import Lookup, is_set, read_variable
+from .._inventory.settings import REGISTRIES, Settings
 from .deployment_config import container_of
 from .versions import image_tag
 

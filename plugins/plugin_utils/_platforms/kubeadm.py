@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ...module_utils._errors import UpkeepError
 from .._host.shell import Command
-from .._inventory.settings import VERSION, Settings
+from .._inventory.lookup import VERSION
+from .._inventory.settings import Settings
 from .base import Objection, Platform
 from .kubeadm_args import flags_of
 

@@ -6,12 +6,12 @@ from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import (
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.known_variables import (
     NOT_HONOURED,
     VARIABLES,
     misspelt,
-    read_settings,
 )
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import read_settings
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._platforms.detect import identify
 from support import paths
 

@@ -13,7 +13,8 @@ from cryptography import x509
 
 from ....module_utils._maintenance.pods import few
 from ..._actions.results import rebuild
-from ..._inventory.settings import HOOKS, NOT_HONOURED, Settings
+from ..._inventory.known_variables import HOOKS, NOT_HONOURED
+from ..._inventory.settings import Settings
 from ..._platforms.detect import PLATFORMS
 from ..._platforms.versions import find_version
 from ..host import HostFacts, named, static_pods

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.settings import HOOKS
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.known_variables import HOOKS
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.steps import decide
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._upgrade.planning.task_files import _needs, add_task_files
 from support.paths import ROOT
