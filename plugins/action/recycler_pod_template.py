@@ -19,7 +19,10 @@ from ..module_utils._manifest.limits import Budget
 from ..plugin_utils._actions.base import ControllerAction
 from ..plugin_utils._components.recycler import diff
 from ..plugin_utils._components.recycler.builtin import render
-from ..plugin_utils._components.recycler.configs import PLUGINS, ControllerConfig, MasterConfig, check_dest, load_config
+from ..plugin_utils._components.recycler.configs.base import PLUGINS, ControllerConfig
+from ..plugin_utils._components.recycler.configs.load import load_config
+from ..plugin_utils._components.recycler.configs.master import MasterConfig
+from ..plugin_utils._components.recycler.dest import check_dest
 from ..plugin_utils._components.recycler.validation import require_usable, review
 from ..plugin_utils._host.files import HostFiles
 from ..plugin_utils._host.yaml_edit import dump

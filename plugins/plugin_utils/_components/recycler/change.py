@@ -10,7 +10,9 @@ from ....module_utils._errors import UpkeepError
 from ..._control_plane.startup import RESTARTED_AT
 from ..._control_plane.static_pod import failure
 from ..._host.files import HostFiles
-from .configs import ControllerConfig, StaticPodConfig, load_config
+from .configs.base import ControllerConfig
+from .configs.load import load_config
+from .configs.static_pod import StaticPodConfig
 from .controller import ControllerManager
 from .journal import Journal
 from .plan import Master, Plan

@@ -8,7 +8,8 @@ from ....module_utils._kube.client import Client
 from ..._control_plane.startup import RESTARTED_AT, StartUp, container_is_ready
 from ..._control_plane.static_pod import MASTER_RESTART, StaticPod
 from ..._host.files import HostFiles
-from .configs import ControllerConfig, StaticPodConfig
+from .configs.base import ControllerConfig
+from .configs.static_pod import StaticPodConfig
 
 
 class ControllerManager:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .configs import VOLUME, ControllerConfig, flag_name
+from .configs.base import VOLUME, ControllerConfig, flag_name
 from .pod_file import readable
 
 Diff = list[dict[str, str]]

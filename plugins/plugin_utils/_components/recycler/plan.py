@@ -9,7 +9,8 @@ from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.objects import Json
 from ..._host.yaml_parse import parse
 from .builtin import is_builtin, render
-from .configs import PLUGINS, ControllerConfig, MasterConfig, flag_name
+from .configs.base import PLUGINS, ControllerConfig, flag_name
+from .configs.master import MasterConfig
 from .validation import require_usable, review
 
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ..._host.files import HostFiles, IsAFolder
 from ..._host.yaml_edit import YamlFile
-from .configs import ControllerConfig, MasterConfig, load_config
+from .configs.base import ControllerConfig
+from .configs.load import load_config
+from .configs.master import MasterConfig
 from .mounts import pod_mounts
 from .plan import Master
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import Client, Ref
 from ....module_utils._kube.objects import dig
-from .configs import ControllerConfig, load_config
+from .configs.base import ControllerConfig
+from .configs.load import load_config
 
 CONFIG_MAP = Ref("v1", "ConfigMap", "kubeadm-config", "kube-system")
 KEY = "ClusterConfiguration"

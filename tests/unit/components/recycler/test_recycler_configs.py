@@ -7,11 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs import (
-    PLUGINS,
-    check_dest,
-    load_config,
-)
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs.base import PLUGINS
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs.load import load_config
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.dest import check_dest
 from support.recycler import HOSTPATH, KUBEADM, MASTER_CONFIG, NFS, STATIC_POD
 
 NAME = "/etc/origin/master/config.yaml"

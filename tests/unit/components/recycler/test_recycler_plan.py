@@ -2,7 +2,8 @@ import pytest
 
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.builtin import render
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs import PLUGINS, load_config
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs.base import PLUGINS
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.configs.load import load_config
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.journal import Journal
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycler.plan import (
     Master,
