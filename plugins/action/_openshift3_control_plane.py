@@ -8,7 +8,8 @@ from ..module_utils._errors import UpkeepError
 from ..plugin_utils._control_plane.startup import StartUp
 from ..plugin_utils._control_plane.static_pod import MASTER_RESTART, StaticPod, failure
 from ..plugin_utils._host.files import HostFiles
-from ..plugin_utils._host.yaml_edit import Path, YamlFile
+from ..plugin_utils._host.yaml_edit import YamlFile
+from ..plugin_utils._host.yaml_text import Path
 from ..plugin_utils._upgrade.action import UpgradeAction
 
 IMAGE: Path = (0, "spec", "containers", 0, "image")

@@ -25,7 +25,7 @@ from ..plugin_utils._components.recycler.configs.master import MasterConfig
 from ..plugin_utils._components.recycler.dest import check_dest
 from ..plugin_utils._components.recycler.validation import require_usable, review
 from ..plugin_utils._host.files import HostFiles
-from ..plugin_utils._host.yaml_edit import dump
+from ..plugin_utils._host.yaml_text import dump
 
 VALUES = ("image", "command", "namespace", "service_account")
 ATTRIBUTES = ("owner", "group", "seuser", "serole", "setype", "selevel", "attributes")

@@ -11,8 +11,8 @@ from ansible_collections.upkeep.cluster.plugins.plugin_utils._components.recycle
     templates,
     wanted_state,
 )
-from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_edit import dump
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_parse import parse
+from ansible_collections.upkeep.cluster.plugins.plugin_utils._host.yaml_text import dump
 from support.recycler import KUBEADM, MASTER_CONFIG, NFS, POD, STATIC_POD
 
 DEST, OWN = "/etc/origin/master/recycler_pod.yaml", "/etc/origin/master/own.yaml"
