@@ -55,7 +55,7 @@ class Examiner:
         for host in [*(replace(self._host, target=version) for version in self._host.versions_ahead), self._host]:
             kubeadm = self.kubeadm_host(host, downloaded=downloaded, etcd_image=etcd_image)
             with kubeadm.workspace:
-                options = kubeadm.options
+                options = kubeadm.inputs.options
                 if _asks_for_packages(host) and not downloaded:
                     yield from host_checks.check_packages(host, kubeadm.workspace.packages)
                 yield from kubeadm.check() if host is self._host else kubeadm.check_on_the_way()

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
 from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.client import ApiError
-from ....module_utils._kube.objects import dig
 from ....module_utils._kube.wait import poll_until
 from ....module_utils._maintenance.reads import RESTART_SECONDS
 from ..._host.shell import probe, role_script
 from ..._inventory.settings import Settings
 from ..._platforms import kubeadm_args
 from ..._platforms.versions import find_version, plain_version
-from ..host import KUBELET_CONFIG, HostFacts, load_mapping, named, static_pods
-from ..kubeadm_options import KubeadmOptions, read_options
+from ..host import KUBELET_CONFIG, HostFacts, static_pods
 from ..kubelet import Kubelet
 from . import etcd, hand_edits, removed_apis
 from .findings import Finding, Unanswered, is_disabled, last_line, not_checked
-from .patches import Fields, next_kubelet_config
+from .kubeadm_inputs import KubeadmInputs
 from .target import cgroups, questions
 from .target.control_plane import ControlPlane
 from .target.images import Images
@@ -51,7 +47,6 @@ class KubeadmHost:
         self._action, self._host, self._settings, self._kubelet = action, host, settings, kubelet
         self._found, self._pods, self._downloaded = found, static_pods(found), downloaded
         self._refused: set[str] = set()
-        self._missing: list[str] = []
         # A killed run may have installed a kubelet that has not started yet.
         running = plain_version(found.get("version running kubelet"))
         # What a kubelet on the way would refuse, the target's refuses too.
@@ -62,6 +57,7 @@ class KubeadmHost:
         if all(is_disabled(check, settings.disabled_checks) for check in ("removed_settings", "cgroup_version")):
             wanted = [name for name in wanted if name == "kubeadm"]
         self.workspace = Workspace(action, host, settings, wanted, downloaded=downloaded)
+        self.inputs = KubeadmInputs(action, host, settings, kubelet, self.workspace)
 
     def check(self) -> Iterator[Finding]:
         """Also completes the host's facts."""
@@ -75,11 +71,13 @@ class KubeadmHost:
         if host.is_master:
             checks.append((("hand_edits",), "the static pods", lambda: self._control_plane.check_hand_edits()))
         yield from self._run(checks)
-        host.skipped_phases = [phase for options in self._all_options.values() for phase in options.skipped_phases]
-        live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self._rewrites_config else {}
-        yield from hand_edits.check_patched_kubelet(live, self._patches)
-        yield from self._check_named_files() if host.programs_are_old or host.control_plane_is_old else ()
-        host.kubelet_config = hand_edits.unexplained(live, self._patches, self._refused)
+        host.skipped_phases = [
+            phase for options in self.inputs.all_options.values() for phase in options.skipped_phases
+        ]
+        live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self.inputs.rewrites_config else {}
+        yield from hand_edits.check_patched_kubelet(live, self.inputs.patches)
+        yield from self.inputs.check_named_files() if host.programs_are_old or host.control_plane_is_old else ()
+        host.kubelet_config = hand_edits.unexplained(live, self.inputs.patches, self._refused)
 
     def check_on_the_way(self) -> Iterator[Finding]:
         """What the target's own check does not cover."""
@@ -102,23 +100,6 @@ class KubeadmHost:
             (("etcd_health",), "etcd's members", self._check_etcd),
         ]
 
-    @cached_property
-    def options(self) -> KubeadmOptions:
-        options = self._all_options
-        if options["apply"] == options["node"] or not self._host.is_master:
-            return options["node"]
-        variables = self._action.task_vars
-        first = next(name for name in variables["ansible_play_hosts_all"] if name in variables["groups"]["masters"])
-        # As planning/steps.py will decide.
-        applies = first == self._host.name and not (self._host.control_plane_is_old and self._is_applied())
-        return options["apply" if applies else "node"]
-
-    def _is_applied(self) -> bool:
-        try:
-            return plain_version(self._configuration.get("kubernetesVersion")) == self._host.target
-        except Unanswered:
-            return False
-
     def _run(self, checks: list[Named]) -> Iterator[Finding]:
         for names, subject, findings in checks:
             enabled = [name for name in names if not is_disabled(name, self._settings.disabled_checks)]
@@ -128,68 +109,17 @@ class KubeadmHost:
                 self._host.ask_again = True
                 yield not_checked(enabled[0], subject, error)
 
-    def _read_named(self, path: str) -> dict[str, str]:
-        found = self.workspace.probe("read_files.sh", path) if path else {}
-        self._missing += named(found, "missing")
-        return named(found, "file")
-
-    def _check_named_files(self) -> Iterator[Finding]:
-        """On a worker, kubeadm would miss them only after the drain."""
-        reads_patches = self._host.is_master or self.options.runs("kubelet-config")
-        for path in self._missing:
-            if reads_patches or path != self.options.patches_folder.rstrip("/"):
-                yield Finding("kubeadm_args", f"lacks {path}, which kubeadm is told to read. Put it there.")
-
-    @cached_property
-    def _all_options(self) -> dict[str, KubeadmOptions]:
-        return read_options(self._settings.kubeadm_args, self._read_named)
-
-    @cached_property
-    def _patches(self) -> dict[str, str]:
-        folder = self.options.patches_folder.rstrip("/")
-        files = self._read_named(folder)
-        return {path: text for path, text in files.items() if path.rpartition("/")[0] == folder}
-
-    @property
-    def _rewrites_config(self) -> bool:
-        return self._kubelet.config_file == KUBELET_CONFIG and self.options.runs("kubelet-config")
-
-    @cached_property
-    def _rewritten(self) -> Fields | None:
-        if not self._rewrites_config:
-            return None
-        return next_kubelet_config(self._stored("kubelet-config", "kubelet"), self._patches)
-
-    @cached_property
-    def _configuration(self) -> dict[str, Any]:
-        if not (stored := self._stored("kubeadm-config", "ClusterConfiguration")):
-            raise Unanswered("the ConfigMap kubeadm-config holds no ClusterConfiguration")
-        return stored
-
-    def _stored(self, name: str, key: str) -> dict[str, Any]:
-        """One try, as every host would wait in turn for an API server that is down."""
-        try:
-            text = self._action.client.text(f"/api/v1/namespaces/kube-system/configmaps/{name}")
-        except UpkeepError as error:
-            if isinstance(error, ApiError) and error.status == 404:
-                return {}
-            raise Unanswered(f"the ConfigMap {name} could not be read") from None
-        stored = dig(json.loads(text), "data", key) or ""
-        if stored.strip() and not load_mapping(stored):
-            raise Unanswered(f"{key} in the ConfigMap {name} is not valid YAML")
-        return load_mapping(stored)
-
     @cached_property
     def _control_plane(self) -> ControlPlane:
         images = Images(self.workspace, self._kubelet.text("containerRuntimeEndpoint", "--container-runtime-endpoint"))
-        generator = Generator(self._host.node_name, images.endpoint, self._pods, self._configuration)
+        generator = Generator(self._host.node_name, images.endpoint, self._pods, self.inputs.configuration)
         return ControlPlane(
             self._host,
             self.workspace,
             images,
             generator,
-            self.options,
-            self._patches,
+            self.inputs.options,
+            self.inputs.patches,
             may_pull=self._downloaded,
             etcd_image=self.etcd_image,
             has_kubelet=self._is_target,
@@ -199,7 +129,7 @@ class KubeadmHost:
         return partial(self.workspace.run, [self.workspace.program("kubelet")])
 
     def _check_kubelet(self) -> Iterator[Finding]:
-        settings = kubelet_settings(self._kubelet, self._rewritten)
+        settings = kubelet_settings(self._kubelet, self.inputs.rewritten)
         for refusal in questions.refusals("kubelet", settings, self._ask_kubelet()):
             self._refused.add(refusal.settings[0].name)
             yield questions.finding("kubelet", str(self._host.target), refusal)
@@ -229,7 +159,9 @@ class KubeadmHost:
             if usage.status:
                 raise Unanswered(last_line(usage.text))
             target = str(self._host.target)
-            yield from cgroups.check_cgroup_v1(target, usage.text, self._kubelet, self._rewritten, self.options)
+            yield from cgroups.check_cgroup_v1(
+                target, usage.text, self._kubelet, self.inputs.rewritten, self.inputs.options
+            )
 
     def _check_control_plane(self) -> Iterator[Finding]:
         is_wanted = not is_disabled("removed_settings", self._settings.disabled_checks)
