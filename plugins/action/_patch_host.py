@@ -22,17 +22,14 @@ from ..module_utils._text import count
 from ..plugin_utils._actions.base import plain
 from ..plugin_utils._actions.results import rebuild
 from ..plugin_utils._host.shell import probe, role_script
-from ..plugin_utils._inventory.variables import Variables
 from ..plugin_utils._patch import checks, reboot, system
+from ..plugin_utils._patch.examine import examine
 from ..plugin_utils._patch.packages import Packages
 from ..plugin_utils._patch.planning import reboot_reason, when_planned
 from ..plugin_utils._patch.progress import Progress, read_progress, stored_as
-from ..plugin_utils._patch.settings import NEVER, PatchSettings, read_patch_settings
+from ..plugin_utils._patch.settings import NEVER
 from ..plugin_utils._patch.state import Examination, PatchSteps
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.host import HostFacts, roles_of
-from ..plugin_utils._upgrade.preflight.findings import Finding
-from ..plugin_utils._upgrade.preflight.host_checks import check_settings
 from ..plugin_utils._upgrade.state import UPGRADE
 from ..plugin_utils._upgrade.undo.journal import telling_lines
 
@@ -65,44 +62,7 @@ class ActionModule(UpgradeAction):
         return Packages(self, str(self._found.system.manager), self.host_name)
 
     def _examine(self) -> Json:
-        cluster, roles = self.cluster, roles_of(self.task_vars["group_names"])
-        host = HostFacts(self.host_name, self._node, cluster.platform, roles, hooks=cluster.settings.hooks)
-        settings, answer = self._settings(), system.examine(self)
-        found = Examination(host, settings, system.describe(answer))
-        findings = list(checks.check_platform(host, answer))
-        if not (findings or settings.tasks):
-            findings += self._preview(found)
-        findings += check_settings(host, cluster.settings, is_controller=False)
-        found.findings = [finding._replace(host=host.name) for finding in findings]
-        return dict(plain(asdict(found)))
-
-    def _settings(self) -> PatchSettings:
-        variables = Variables(self._templar, self.task_vars, self.host_name)
-        settings = read_patch_settings(variables, variables.folders())
-        try:
-            tasks = self._loader.load_from_file(settings.tasks) if settings.tasks else []
-        except AnsibleError as error:
-            raise UpkeepError(
-                f"upkeep_patch_tasks names {settings.tasks}, which is not YAML: {error.message}"
-            ) from None
-        if not isinstance(tasks, list) or not all(isinstance(task, dict) and "hosts" not in task for task in tasks):
-            raise UpkeepError(f"upkeep_patch_tasks names {settings.tasks}, which is not a list of tasks.")
-        return settings
-
-    def _preview(self, found: Examination) -> Iterator[Finding]:
-        if not found.system.manager:
-            yield Finding("packages", "is managed by neither apt nor dnf. Set upkeep_patch_tasks.")
-            return
-        try:
-            transaction = Packages(self, found.system.manager, self.host_name).preview()
-        except UpkeepError as error:
-            yield Finding("packages", error.message)
-            return
-        found.packages = transaction.lines
-        if transaction.kept_back:
-            why = "they are held, or need a removal or another Kubernetes"
-            message = f"{found.system.manager} keeps back {few(transaction.kept_back)}: {why}."
-            yield Finding("packages", message, blocks=False)
+        return dict(plain(asdict(examine(self))))
 
     def _download(self) -> Json:
         if self.steps.node != UPGRADE or self._task.check_mode:
