@@ -71,9 +71,7 @@ class KubeadmHost:
         if host.is_master:
             checks.append((("hand_edits",), "the static pods", lambda: self._control_plane.check_hand_edits()))
         yield from self._run(checks)
-        host.skipped_phases = [
-            phase for options in self.inputs.all_options.values() for phase in options.skipped_phases
-        ]
+        host.skipped_phases = self.inputs.skipped_phases
         live = self._kubelet.configs.get(KUBELET_CONFIG, {}) if self.inputs.rewrites_config else {}
         yield from hand_edits.check_patched_kubelet(live, self.inputs.patches)
         yield from self.inputs.check_named_files() if host.programs_are_old or host.control_plane_is_old else ()

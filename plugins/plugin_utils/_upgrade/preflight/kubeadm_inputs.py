@@ -30,7 +30,7 @@ class KubeadmInputs:
 
     @cached_property
     def options(self) -> KubeadmOptions:
-        options = self.all_options
+        options = self._all_options
         if options["apply"] == options["node"] or not self._host.is_master:
             return options["node"]
         variables = self._action.task_vars
@@ -38,6 +38,10 @@ class KubeadmInputs:
         # As planning/steps.py will decide.
         applies = first == self._host.name and not (self._host.control_plane_is_old and self._is_applied())
         return options["apply" if applies else "node"]
+
+    @property
+    def skipped_phases(self) -> list[str]:
+        return [phase for options in self._all_options.values() for phase in options.skipped_phases]
 
     def _is_applied(self) -> bool:
         try:
@@ -58,7 +62,7 @@ class KubeadmInputs:
                 yield Finding("kubeadm_args", f"lacks {path}, which kubeadm is told to read. Put it there.")
 
     @cached_property
-    def all_options(self) -> dict[str, KubeadmOptions]:
+    def _all_options(self) -> dict[str, KubeadmOptions]:
         return read_options(self._settings.kubeadm_args, self._read_named)
 
     @cached_property
