@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timezone
 
-from ...module_utils._annotations import PATCH_PROGRESS
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import ApiError, Client
 from ...module_utils._kube.lock import holder_of
@@ -17,7 +16,7 @@ from ...module_utils._maintenance.taints import TAINT, with_taint
 from ...module_utils._rollout.journal import names, store
 from ...module_utils._rollout.workloads.daemonset import spec as ds
 from ...module_utils._text import first_few
-from ...module_utils._versioned import load_versioned
+from .._patch.progress import read_progress
 from .._report.events import Snapshot
 
 
@@ -40,11 +39,17 @@ def _left_on(node: Json) -> list[str]:
                 texts.append(f"Unfinished {work}" + (f" ({details})" if details else ""))
         except UpkeepError:
             texts.append(f"Unfinished {work} (marked in an unknown format)")
-    progress = annotation(node, PATCH_PROGRESS)
-    is_due = progress and not load_versioned(progress, 1, lambda done, **_: done)
-    if is_due and not annotation(node, marks.ANNOTATIONS["patch"]):
+    if _is_patch_due(node) and not annotation(node, marks.ANNOTATIONS["patch"]):
         texts.append("Patching is still due")
     return texts + ([f"Taint {TAINT['key']}"] if with_taint(node, False) else [])
+
+
+def _is_patch_due(node: Json) -> bool:
+    try:
+        progress = read_progress(node)
+    except UpkeepError:
+        return True
+    return progress is not None and not progress.done
 
 
 def of_cluster_lock(client: Client) -> Iterator[str]:
