@@ -24,18 +24,17 @@ def in_order(
     """
     plays = first_plays(work, (), settings, is_whole=False)
     whole = UpgradePlan({each.host.name: each for each in work}, plays, covers_nodes=True, moves_image_streams=False)
-    busy = [steps.host for steps in work if steps.node]
+    # Masters first, as in the batches of plan_drains.
+    busy = sorted((steps.host for steps in work if steps.node), key=lambda host: not host.is_master)
     sizes = batch_sizes(settings.nodes_serial, sum(not host.is_master for host in busy))
     account: Plan = {"batches": [], "drains": []}
     order, serial = list[str](), list[int | str]()
     for is_resumed, limit in ((True, [max(sizes)]), (False, sizes)):
-        hosts = [host for host in busy if (host.node_name in unfinished) == is_resumed]
-        masters = [host.name for host in hosts if host.is_master]
-        workers = [host.name for host in hosts if not host.is_master]
-        part = replace(plays, master_nodes=masters, workers=workers, serial_limit=list(limit))
+        names = [host.name for host in busy if (host.node_name in unfinished) == is_resumed]
+        part = replace(plays, master_nodes=[], workers=names, serial_limit=list(limit))
         planned, drains = plan_drains(replace(whole, plays=part))
-        order += masters + workers
-        serial += [1 for _ in masters] + (planned.plays.serial if workers else [])
+        order += names
+        serial += planned.plays.serial if names else []
         account["batches"] += drains["batches"]
         account["drains"] += drains["drains"]
     return replace(whole, plays=replace(plays, workers=order, serial=serial or [1])), account
