@@ -11,10 +11,9 @@ from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._kube.objects import Json
-from ..module_utils._kube.wait import poll_until
 from ..module_utils._maintenance import marks, readiness
 from ..module_utils._maintenance.pods import few
-from ..module_utils._maintenance.reads import RESTART_SECONDS, patiently
+from ..module_utils._maintenance.reads import patiently
 from ..module_utils._maintenance.waiting import wait_until_healthy
 from ..module_utils._maintenance.workloads.baseline import highest
 from ..module_utils._maintenance.workloads.reader import read_all
@@ -26,13 +25,12 @@ from ..plugin_utils._patch.order import in_order
 from ..plugin_utils._patch.progress import stored_as
 from ..plugin_utils._patch.state import Examination
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import Cluster, read_cluster
+from ..plugin_utils._upgrade.cluster import Cluster, read_once_settled
 from ..plugin_utils._upgrade.health_checks import HealthChecks
 from ..plugin_utils._upgrade.node import moved, verify
 from ..plugin_utils._upgrade.planning import drains
 from ..plugin_utils._upgrade.preflight import cluster_checks
 from ..plugin_utils._upgrade.preflight.findings import OF_UPGRADES, UNEXAMINED, Finding, conclude, is_disabled, triage
-from ..plugin_utils._upgrade.preflight.judge import BLIP_SECONDS
 from ..plugin_utils._upgrade.state import HostPlan
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -96,12 +94,12 @@ class ActionModule(UpgradeAction):
         """A master that has just booted may still be starting its API server."""
         platform = self.cluster.platform
         is_starting = any(each.host.is_master and each.system.uptime < planning.RECENT_SECONDS for each in examined)
-        patience = RESTART_SECONDS if is_starting else 0
-        return poll_until(
-            lambda: patiently(lambda: read_cluster(self.client, platform, settings.nodes_label), patience),
+        return read_once_settled(
+            self.client,
+            platform,
+            settings.nodes_label,
             lambda cluster: not any(cluster_checks.check_control_plane(cluster, platform, ())),
-            patience or BLIP_SECONDS,
-            pause=2,
+            is_restarting=is_starting,
         )
 
     def _conclude(self, findings: list[Finding], settings: Settings, *, has_work: bool) -> None:

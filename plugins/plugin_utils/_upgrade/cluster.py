@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...module_utils._kube.client import ApiError, Client, Ref
 from ...module_utils._kube.objects import Json, dig, selector_text
+from ...module_utils._kube.wait import poll_until
 from ...module_utils._maintenance.pods import must_be_evicted
-from ...module_utils._maintenance.reads import list_budgets
+from ...module_utils._maintenance.reads import RESTART_SECONDS, list_budgets, patiently
 from .._platforms.detect import PLATFORMS
 from .._platforms.versions import plain_version
 from .host import load_mapping
+
+_BLIP_SECONDS = 20  # one failed probe is no reason to stop
 
 
 @dataclass
@@ -24,7 +28,20 @@ class Cluster:
     blocking_budgets: list[tuple[Json, list[Json]]] = field(default_factory=list)  # with their pods
 
 
-def read_cluster(client: Client, platform: str, label: str | None) -> Cluster:
+def read_once_settled(
+    client: Client, platform: str, label: str | None, is_settled: Callable[[Cluster], bool], *, is_restarting: bool
+) -> Cluster:
+    """The last read is returned even if the cluster has not settled, for the caller to say what is wrong."""
+    patience = RESTART_SECONDS if is_restarting else 0
+    return poll_until(
+        lambda: patiently(lambda: _read(client, platform, label), patience),
+        is_settled,
+        patience or _BLIP_SECONDS,
+        pause=2,
+    )
+
+
+def _read(client: Client, platform: str, label: str | None) -> Cluster:
     cluster = Cluster(
         nodes={node["metadata"]["name"]: node for node in client.list("v1", "Node")},
         static_pods=client.list("v1", "Pod", "kube-system", label_selector=PLATFORMS[platform].component_label),

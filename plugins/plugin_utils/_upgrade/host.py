@@ -39,7 +39,6 @@ class HostFacts:
     reboots: bool = False  # with a new control plane
     # On a kubeadm host, as the kubelet and its unit give them.
     kubelet_program: str = KUBELET_PROGRAM
-    kubelet_config_file: str = KUBELET_CONFIG
     # Those that exist of its config file and drop-ins, its unit and drop-ins, and its environment files.
     kubelet_files: list[str] = field(default_factory=lambda: [KUBELET_CONFIG, KUBEADM_FLAGS])
     static_pod_folder: str = STATIC_POD_FOLDER

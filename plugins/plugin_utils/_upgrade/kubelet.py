@@ -33,6 +33,6 @@ class Kubelet:
         return str((self.setting(field, flag) or ("",))[0] or "")
 
     def describe(self, host: HostFacts) -> None:
-        host.kubelet_program, host.kubelet_config_file = self.unit.program, self.config_file
+        host.kubelet_program = self.unit.program
         host.kubelet_files = [*self.configs, *self.unit.files] or host.kubelet_files
         host.static_pod_folder = self.text("staticPodPath", "--pod-manifest-path").rstrip("/") or STATIC_POD_FOLDER

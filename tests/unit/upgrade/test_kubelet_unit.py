@@ -27,7 +27,7 @@ def test_the_paths_come_from_the_unit(newline):
     Kubelet.read(unit, lambda *paths: files if paths == (CONFIG, "/etc/k.d") else {}).describe(host)
 
     assert [flag.name for flag in unit.flags] == ["--v", "--config", "--config-dir"]
-    assert (host.kubelet_program, host.kubelet_config_file) == ("/usr/local/bin/kubelet", CONFIG)
+    assert host.kubelet_program == "/usr/local/bin/kubelet"
     assert host.kubelet_files == [CONFIG, "/etc/k.d/1.conf", UNIT, ENV]
     assert host.static_pod_folder == "/b"
 

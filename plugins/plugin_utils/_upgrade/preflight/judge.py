@@ -7,19 +7,15 @@ from dataclasses import dataclass
 
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Client
-from ....module_utils._kube.wait import poll_until
 from ....module_utils._maintenance.pods import few
-from ....module_utils._maintenance.reads import RESTART_SECONDS, patiently
 from ..._inventory.settings import Settings
-from ..cluster import Cluster, read_cluster
+from ..cluster import Cluster, read_once_settled
 from ..planning.way import Step, plan_way
 from ..state import HostPlan
 from . import cluster_checks, hand_edits
 from .findings import Finding, conclude, triage
 from .host_checks import Examination
 from .skew import check_way
-
-BLIP_SECONDS = 20  # one failed probe is no reason to stop
 
 
 @dataclass
@@ -62,13 +58,12 @@ class Judge:
 
     def _read(self, client: Client, platform: str) -> Cluster:
         """A run that was killed may have left an API server or etcd restarting."""
-        label = self.settings.nodes_label if "nodes" in self.phases else None
-        patience = RESTART_SECONDS if any(each.host.interrupted for each in self.examined) else 0
-        return poll_until(
-            lambda: patiently(lambda: read_cluster(client, platform, label), patience),
+        return read_once_settled(
+            client,
+            platform,
+            self.settings.nodes_label if "nodes" in self.phases else None,
             lambda cluster: not any(finding.blocks for finding in self._check_control_plane(cluster, platform)),
-            patience or BLIP_SECONDS,
-            pause=2,
+            is_restarting=any(each.host.interrupted for each in self.examined),
         )
 
     def _check_control_plane(self, cluster: Cluster, platform: str) -> Iterator[Finding]:
