@@ -11,6 +11,15 @@ options:
       - A file may be in a role's C(files) folder, and may be encrypted with Ansible Vault.
       - Without it, E(KUBECONFIG) or else C(~/.kube/config) is used. If that is missing or sets no current context,
         the pod's service account is used where there is one.
+      - A relative path starts in the working directory, and then in the C(files) folders. The certificates, keys and
+        tokens that the file names may be under Vault too.
+      - A task on another host uses that host's file if it has one. Otherwise, if the path is relative, in C(files) or
+        encrypted, the controller sends the chosen context alone.
+      - Unlike with kubectl, a context's namespace is never used, a leading C(~/) is expanded, embedded data beats a
+        file, C(insecure-skip-tls-verify) beats a CA, and C(localhost:8080) is never tried.
+      - An C(exec) plugin runs where the task runs, with no terminal and for up to 60 s, so log in with kubectl first if
+        it needs a browser. Its stdout is never shown. Tokens, keys and logins that can be recognised are struck from
+        its stderr.
     type: raw
   context:
     description: The kubeconfig's context to use. Also read from E(K8S_AUTH_CONTEXT).
@@ -51,6 +60,8 @@ options:
     description:
       - The URL of an HTTP, HTTPS or SOCKS5 proxy. Also read from E(K8S_AUTH_PROXY).
       - Without it, the kubeconfig's C(proxy-url) is used, and else E(HTTPS_PROXY) unless the server is on loopback.
+      - Percent-encode special characters in its password. Give passwords as options, since Ansible prints a task's
+        C(environment) at C(-vvv).
     type: str
   no_proxy:
     description:
@@ -78,6 +89,7 @@ options:
     description:
       - Whether a token that an C(auth-provider) has refreshed is saved to the kubeconfig file. By default it is not.
       - Also read from E(K8S_AUTH_PERSIST_CONFIG).
+      - The providers are C(oidc) and C(gcp). Set this if your issuer accepts each refresh token once.
     type: bool
   impersonate_user:
     description: The user to act as, in place of the kubeconfig's C(as). Also read from E(K8S_AUTH_IMPERSONATE_USER).

@@ -5,7 +5,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: nodes
 short_description: Take the hosts from a cluster's Nodes
-version_added: 0.1.0
+version_added: 0.2.0
 description:
   - Makes a host of each Node, with the Node's name and its internal address as C(ansible_host).
   - Fills the groups C(masters), C(etcd) and C(nodes), on which the collection's playbooks work. They then connect
@@ -15,6 +15,17 @@ description:
     host variables, and their text is never taken for a template.
   - The file's name must end in C(.yml) or C(.yaml). A relative path in it starts in the file's folder, or else in the
     working directory. The connection's options may be templates, or encrypted with Ansible Vault.
+notes:
+  - C(masters) has the Nodes with the label C(node-role.kubernetes.io/control-plane) or
+    C(node-role.kubernetes.io/master). It is empty, with a warning, where a provider runs the control plane.
+  - C(etcd) has those with an etcd static pod, for which the user must list the pods of C(kube-system). Give OpenShift
+    3.11's stand-alone members in a second inventory.
+  - A Node with no internal address gets its external one, or else its DNS name. Where its name is not its machine's
+    host name or C(--hostname-override), compose C(openshift_kubelet_name_override) from C(node.metadata.name).
+  - The playbooks stop before any change if this plugin has failed, or if a host's C(/etc/machine-id) is not its Node's.
+    Set E(ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true) to stop on a file that is not YAML or names no plugin too.
+  - Keep tokens under Vault, as Ansible quotes the lines around a mistake in a file. Compose no annotation into an
+    inventory that you will save, as Ansible trusts a saved file.
 author:
   - The upkeep.cluster contributors (@upkeep)
 extends_documentation_fragment:

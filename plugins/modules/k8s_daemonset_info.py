@@ -75,6 +75,7 @@ daemonsets:
       description: Whether a rollout keeps it C(OnDelete) for now, because it is under way, paused, killed or failed.
       type: bool
     paused:
+      version_added: 0.2.0
       description:
         - Null, unless a rollout of it is paused. Then it has the time C(since), the number of C(batches) that are done,
           and the C(nodes) that still run the canary. Both the canary and the old pods count as current.
@@ -111,18 +112,22 @@ daemonsets:
             - What the container wrote is withheld if such a Secret cannot be read, or its old value is not known.
           type: str
 revision:
+  version_added: 0.2.0
   description: The last revision that succeeded, or null if the first install has not.
   returned: with O(release)
   type: int
 unfinished:
+  version_added: 0.2.0
   description: Whether a rollout is under way, was killed, or has failed and was not undone.
   returned: with O(release)
   type: bool
 paused:
+  version_added: 0.2.0
   description: Whether a rollout is paused. That is not RV(unfinished), and what it has written is no drift.
   returned: with O(release)
   type: bool
 workloads:
+  version_added: 0.2.0
   description: One entry for each Deployment, StatefulSet, Job and DaemonSet of the release, without hooks.
   returned: with O(release)
   type: list
@@ -144,6 +149,7 @@ workloads:
       description: Why it is not current. Empty if it is.
       type: str
 history:
+  version_added: 0.2.0
   description: The last ten revisions, the oldest first.
   returned: with O(release)
   type: list
@@ -159,6 +165,7 @@ history:
       description: The revision that it repeats, if a rollback made it, or else null.
       type: int
 drift:
+  version_added: 0.2.0
   description: The objects that are gone, or differ in a field that the last revision declares.
   returned: with O(release)
   type: list

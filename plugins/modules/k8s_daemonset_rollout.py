@@ -36,19 +36,31 @@ options:
     description:
       - A name for the task's objects as a whole, of at most 53 characters. Its history is kept in O(namespace).
       - Without it, Deployments, StatefulSets and Jobs are applied but not waited for, and nothing is pruned.
+      - Adding it to a task restarts nothing. O(strategy=recreate) is refused with it.
+      - O(batches), O(topology_key), O(max_unavailable), O(max_failed_nodes), O(prepull), O(canary_selector),
+        O(pause_after) and O(drain) are for DaemonSets. The other kinds follow their own strategies.
     type: str
     version_added: 0.2.0
   revision:
     description:
       - With O(state=rolled_back) and O(release), the revision to return to. By default it is the one before the last.
       - Successful revisions count from 1, and the last ten are kept.
+      - It is rolled out as a new revision, which prunes and runs no hooks. A drifted object is left alone, and the
+        return is refused if it would have to change one.
+      - A restart, a roll for outside config and a repair of drift make no revision.
     type: int
     version_added: 0.2.0
   chart_ref:
     description:
       - A Helm chart, as a folder or a C(.tgz) on the controller, a name in O(chart_repo_url), C(REPOSITORY/NAME), a
         URL, or an C(oci://) reference. A relative path is looked up as for O(src).
-      - Needs O(release), and a task that runs on the controller.
+      - Needs O(release), and a task that runs on the controller without C(become).
+      - A folder needs C(helm dependency build) first. Log in with C(helm repo add) or C(helm registry login), as a
+        login in a URL is refused. Only a registry on loopback may lack TLS.
+      - Helm only renders. It reads the cluster as the task's user, so C(.Capabilities) and C(lookup) work, and cannot
+        write. C(.Release.IsUpgrade) is true once this module or Helm has a revision on record, and C(.Release.Revision)
+        is always 1.
+      - The chart's C(crds) folder is applied and, unlike with Helm, upgraded.
     type: str
     version_added: 0.2.0
   chart_version:
@@ -60,7 +72,11 @@ options:
     type: str
     version_added: 0.2.0
   values:
-    description: The chart's values. They win over O(values_files).
+    description:
+      - The chart's values. They win over O(values_files).
+      - They are struck from Helm's errors, but a diff shows the objects that they went into.
+      - A warning names each object that renders differently each time, as with a password that is generated without
+        C(lookup). Give that value here.
     type: dict
     version_added: 0.2.0
   values_files:
@@ -69,17 +85,30 @@ options:
     elements: path
     version_added: 0.2.0
   definition:
-    description: The objects, as a dictionary, a list or YAML text. They are applied in dependency order.
+    description:
+      - The objects, as a dictionary, a list or YAML text. They are applied in dependency order.
+      - To template or decrypt a file, pass it through the lookup C(template) or C(file).
+      - In text and in O(src), an unquoted value means what it means to kubectl. So C(on) and C(y) are true, C(0644) is
+        420, C(1e3) is 1000, C(12:30) is text, and a key whose value is null is no key.
+      - Two objects with no C(---) between them, an unknown tag and a source with no objects are errors. Of another
+        repeated key the last wins, with a warning.
     type: raw
   src:
     description:
       - A YAML or JSON file on the controller, a folder of them, or a Kustomize folder. It is never templated.
       - A relative path is looked up as for M(ansible.builtin.copy).
+      - Of a folder, the C(.yaml), C(.yml) and C(.json) files are read in order of name. Hidden files are skipped, and
+        subfolders with a warning.
+      - It may hold several documents, a C(List), or a JSON array or stream, in UTF-8 or UTF-16.
     type: path
   parameters:
     description:
       - Values for the OpenShift Templates among the objects, which are processed on the controller.
       - A parameter with C(generate) must be given a value, or every run would differ.
+      - A mapping, list, boolean or whole number is passed as JSON. Quote a fraction, as YAML reads 3.10 as 3.1.
+      - One that no Template declares is an error, and one that no object uses gives a warning. Names that a Template
+        uses and does not declare stay as they are, since they may be a shell's.
+      - As with C(oc process), an object's namespace is ignored, with a warning, unless it holds a parameter.
     type: dict
   name:
     description: A live DaemonSet to act on.
@@ -94,9 +123,10 @@ options:
     default: present
     choices:
       present: Apply, and replace the pods that are stale.
-      restarted: Apply, and replace every pod.
+      restarted: Apply, and replace every pod but those of Jobs.
       rolled_back:
         - Go back to the template and config of before the last rollout. A second time it changes nothing.
+        - A restart counts as a rollout. After an automatic rollback it changes nothing.
         - A release undoes a rollout that has not succeeded, or else returns to O(revision).
         - If someone else has released since, it changes nothing and fails.
       absent:
@@ -106,6 +136,7 @@ options:
     description:
       - More objects whose data or spec rolls the pods when it changes.
       - The ConfigMaps and Secrets that a pod template names count without being listed.
+      - A ConfigMap or Secret whose annotation C(upkeep.cluster/reload) is C(in-place) rolls no pod.
     type: list
     elements: dict
     suboptions:
@@ -131,7 +162,10 @@ options:
     choices:
       auto: In place, under any update strategy. Without O(drain), a drain-only DaemonSet is only staged.
       stage: Apply, and replace no pod. Needs the update strategy C(OnDelete).
-      recreate: If anything changes, remove the objects, wait until the pods are gone, and install them again.
+      recreate:
+        - If anything changes, remove the objects, wait until the pods are gone, and install them again.
+        - Namespaces, CRDs, claims and volumes stay. It is refused for a drain-only DaemonSet, and with
+          O(label_selectors), which could not find a removed DaemonSet after a kill.
   nodes:
     description:
       - Replace pods on these nodes only. Needs the update strategy C(OnDelete). An empty list is an error.
@@ -149,18 +183,25 @@ options:
     description:
       - How many nodes may be without an available pod at once, as a number or a percentage.
       - By default it is the DaemonSet's C(maxUnavailable), or 1 under C(OnDelete).
+      - A node that joins meanwhile takes no share of it, and is not waited for once the last old pod is deleted.
     type: raw
   topology_key:
     description: A node label, such as C(topology.kubernetes.io/zone). One value of it is finished before the next.
     type: str
   canary_selector:
-    description: A label selector for the nodes that go first, in batches of their own. It must match one with a pod.
+    description:
+      - A label selector for the nodes that go first, in batches of their own. It must match one with a pod.
+      - With O(batches=[1, 100%]) and three such nodes, the batches are one, two and the rest. A broken pod on another
+        node neither goes before them nor counts against O(max_unavailable) meanwhile.
     type: str
     version_added: 0.2.0
   pause_after:
     description:
       - Stop after this many batches of each DaemonSet, if more are left, and return RV(paused=true).
       - The same task without it goes on, and keeps the canary's pods. O(state=rolled_back) calls it off.
+      - A first install does not pause. It is refused if the selector changes, or if the old pods' config would change
+        in place.
+      - A task with O(name) or O(label_selectors) promotes only a pause that such a task made.
     type: int
     version_added: 0.2.0
   isolate_config:
@@ -168,12 +209,24 @@ options:
       - New pods read the task's ConfigMaps and Secrets from immutable copies, so old pods never see new data. The
         originals get it once the pods are replaced. Switching this on or off restarts nothing by itself.
       - By default it is true with O(release), and false without.
+      - Not copied is config that is not among the task's objects, that is in O(triggers) or C(imagePullSecrets), that
+        is reloaded in place, or that a controller is to fill in (config with no value, a Secret with an empty one, a
+        service account's token).
+      - A Job gets a copy only of what the task changes, and hooks get none. A CronJob or other object that starts pods
+        and is not waited for is applied after the originals.
+      - While a staged workload's old pods read an original, it keeps its old data, with a warning. Old pods on skipped
+        nodes see the new data once the originals have it.
+      - An edit of an original reaches the pods only through the next task that has the manifests.
+      - A workload keeps its copies until something rolls it. To go back to the originals at once, set this to false
+        with O(state=restarted).
     type: bool
     version_added: 0.2.0
   checks:
     description:
       - What must hold at the end of each batch's soak. A check that does not is a failed rollout.
       - Each has one of O(checks[].http), O(checks[].prometheus) and O(checks[].command).
+      - O(max_failed_nodes) excuses none. A task that changes something, but no DaemonSet's pods, is checked once at its
+        end. A run that changes nothing makes no check, and neither does a rollback.
     type: list
     elements: dict
     version_added: 0.2.0
@@ -186,7 +239,9 @@ options:
         type: float
         default: 30
       http:
-        description: Each new pod answers 2xx through the API server's pod proxy. Redirects are not followed.
+        description:
+          - Each new pod answers 2xx through the API server's pod proxy. Redirects are not followed.
+          - It asks the batch's pods and up to 50 earlier ones, and after the last batch all.
         type: dict
         suboptions:
           port:
@@ -218,7 +273,9 @@ options:
                 is reached through the API server.
             type: str
           query:
-            description: PromQL, in which C($nodes) and C($pods) stand for a pattern of those replaced so far.
+            description:
+              - PromQL, in which C($nodes) and C($pods) stand for a pattern of those replaced so far.
+              - They become regular expressions, so use them with C(=~).
             type: str
             required: true
           min:
@@ -250,6 +307,13 @@ options:
     description:
       - Replace the pods of drain-only DaemonSets one node at a time, each behind a cordon and a drain. So does the way
         back. It needs no hosts, and takes the cluster's maintenance lock.
+      - A node is uncordoned when its new pod has lasted through O(soak), or 30 s of it. The next waits until the
+        workloads are as ready as before. A batch's full soak and its checks follow its last node.
+      - A node whose new pod fails gets its old pod back first. With O(rollback=false), or after a kill, it stays
+        cordoned until the next task with this option.
+      - Each DaemonSet has its own round of drains. No workload can be ignored, and O(max_failed_nodes) is refused.
+      - It cannot follow the role C(node_maintenance) in one playbook, as that keeps the lock. A task that runs in a pod
+        of the cluster may evict itself.
     type: bool
     default: false
     version_added: 0.2.0
@@ -288,10 +352,15 @@ options:
     description:
       - Seconds without progress after which the rollout fails. It also bounds the wait for another run's lock.
       - A pod's termination grace period, C(minReadySeconds) and O(soak) do not count.
+      - The API server may be away or throttling for this long, and for at least 120 s.
     type: int
     default: 300
 notes:
   - A narrower node selector removes pods all at once, whatever the batches.
+  - With C(maxSurge), the DaemonSet's controller replaces the pods. It can neither pause nor pass over a node, so with
+    O(batches), O(topology_key), O(canary_selector), O(max_unavailable), O(max_failed_nodes) or a dead node the module
+    does it without surge, and warns.
+  - A DaemonSet that a controller owns is refused. An image that an OpenShift image trigger sets is kept.
   - O(state=rolled_back) and O(state=absent) ignore O(canary_selector), O(pause_after) and O(checks).
 seealso:
   - module: upkeep.cluster.k8s_daemonset_info
@@ -359,6 +428,7 @@ daemonsets:
       elements: str
       sample: [ConfigMap logging/fluent-bit changed]
     paused:
+      version_added: 0.2.0
       description:
         - Null, unless it is paused. Then it has the time C(since), the number of C(batches) that are done, and the
           C(nodes) of the canary.
@@ -384,6 +454,7 @@ daemonsets:
           type: str
           returned: for a node that failed or was skipped, or whose stale pod would have no successor
         evicted:
+          version_added: 0.2.0
           description: The pods that its drain evicted.
           type: list
           elements: str
@@ -393,6 +464,7 @@ daemonsets:
           type: str
           returned: for the first three failures, if the container has run
 workloads:
+  version_added: 0.2.0
   description: One entry for each Deployment, StatefulSet, Job and DaemonSet, and for each hook that ran a pod.
   returned: with O(release), once the cluster has been reached
   type: list
@@ -426,10 +498,12 @@ workloads:
       type: str
       returned: for a failure, if the container has run
 paused:
+  version_added: 0.2.0
   description: Whether O(pause_after) has stopped the rollout, in this run or an earlier one.
   returned: always, once the cluster has been reached
   type: bool
 checks:
+  version_added: 0.2.0
   description: What each check found, for each batch.
   returned: with O(checks), once the cluster has been reached
   type: list
@@ -461,12 +535,14 @@ checks:
       type: list
       elements: dict
 pruned:
+  version_added: 0.2.0
   description: What the release has dropped, and this run has removed.
   returned: with O(release), once the cluster has been reached
   type: list
   elements: str
   sample: [Service logging/old-metrics]
 revision:
+  version_added: 0.2.0
   description: The revision that is on record after the task, or null if none is.
   returned: with O(release), once the cluster has been reached
   type: int

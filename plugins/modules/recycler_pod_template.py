@@ -14,7 +14,7 @@ description:
   - Writes are atomic, the file before the flags. Only the recycler's own lines of O(controller_config) change.
   - It restarts nothing itself, though a kubelet restarts a static pod whose manifest has changed.
     The role C(upkeep.cluster.recycler) also restarts, waits, and goes back after a failure.
-version_added: 1.0.0
+version_added: 0.1.0
 author: The upkeep.cluster contributors (@upkeep)
 requirements:
   - ruamel.yaml and kubernetes on the controller. The host needs only a Python that ansible-core supports.
@@ -78,6 +78,8 @@ options:
         kube-controller-manager, or a kubeadm configuration. They are told apart by C(kind).
       - The latter two also get a mount for O(dest), unless they have one.
       - Without it, only the template is managed.
+      - Every other line stays byte for byte. A JSON file, or a flow mapping or list that gains an entry, is laid out
+        anew. It is refused if the recycler's keys are shared through a YAML anchor or merge key.
     type: str
   volume_plugins:
     description: Whose flags to set or remove. The other's flag is left as it is.
@@ -117,7 +119,14 @@ options:
 notes:
   - The controller manager does not tie a recycler pod to the node of a C(hostPath) volume. On a cluster of several
     nodes, pin the pod in a template of your own, or set O(volume_plugins=nfs).
-  - Each file may hold 256 KiB of UTF-8 text, nested 100 levels deep.
+  - Each file may hold 256 KiB of UTF-8 text, nested 100 levels deep, and a million values with aliases expanded.
+  - The controller manager would exit on a pod that is not YAML or JSON, is not a C(v1) Pod, has no volume, or has a
+    value of the wrong type. Types are those that the installed C(kubernetes) library knows.
+  - A pod would empty nothing if it has no namespace, container or image, restarts for ever, does not mount its first
+    volume whole and writable, or has a command such as C(true) or one for another path. What any other program does
+    cannot be checked.
+  - A pod is read as the controller manager reads it, and not as kubectl does. Only the first document counts, a file
+    that starts with a brace must be strict JSON, tabs may not indent, and keys in the wrong case are ignored.
 """
 
 EXAMPLES = r"""

@@ -1,4 +1,4 @@
-"""Seeded histories keep the promises. docs/histories.md says how to play others than the sample."""
+"""Seeded histories keep the promises. docs/testing.md says how to play others than the sample."""
 
 import os
 

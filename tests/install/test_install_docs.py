@@ -8,14 +8,10 @@ import yaml
 
 from support import installs
 from support.examples import examples_of
+from support.manual import PAGES
 from support.paths import ROOT
 from support.playbook import run_tasks
 
-PAGES = sorted(
-    page.relative_to(ROOT).as_posix()
-    for pattern in ("*.md", "docs/*.md", "roles/*/README.md", "examples/**/*.md")
-    for page in ROOT.glob(pattern)
-)
 STATIC_POD = """
 apiVersion: v1
 kind: Pod
@@ -100,9 +96,3 @@ def test_the_recycler_examples_run(tmp_path):
 def test_yaml_in_the_manual_is_valid(page, documented):
     for block in re.findall(r"^```yaml\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE):
         assert_uses_documented_options(list(yaml.safe_load_all(block)), documented["module"])
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_links_in_the_manual_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", (ROOT / page).read_text())
-    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []

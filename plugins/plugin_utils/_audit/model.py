@@ -1,4 +1,4 @@
-"""The audit as it is stored. docs/auditing.md describes every field; within a format version, fields are only added."""
+"""The audit as it is stored. docs/formats.md describes every field; within a format version, fields are only added."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The report as it is stored. docs/reports.md describes every field; within a format version, fields are only added."""
+"""The report as it is stored. docs/formats.md describes every field; within a format version, fields are only added."""
 
 from __future__ import annotations
 

@@ -8,20 +8,29 @@ argument_specs:
     options:
       local_volume_resources:
         type: raw
-        description: LocalVolume objects, as a list, a single one or YAML text. When unset, the role does nothing.
+        description:
+          - LocalVolume objects, as a list, a single one or YAML text. When unset, the role does nothing.
+          - One that leaves the list stays in the cluster.
       local_volume_state:
         type: str
         choices: [present, absent]
-        description: Whether the listed LocalVolumes should exist. When unset, V(present).
+        description:
+          - Whether the listed LocalVolumes should exist. When unset, V(present).
+          - For V(absent), their names are enough.
       local_volume_namespace:
         type: str
         description: The namespace of LocalVolumes that name none. When unset, V(local-storage).
       local_volume_provisioner_image:
         type: str
-        description: When unset, V(quay.io/openshift/origin-local-storage-static-provisioner).
+        description:
+          - When unset, V(quay.io/openshift/origin-local-storage-static-provisioner).
+          - Pin a tag, as a moving one is not noticed.
       local_volume_diskmaker_image:
         type: str
-        description: When unset, V(quay.io/openshift/origin-local-storage-diskmaker:4.5). Those from 4.6 on do not start in this pod.
+        description:
+          - When unset, V(quay.io/openshift/origin-local-storage-diskmaker:4.5). Those from 4.6 on do not start in this
+            pod.
+          - When unset, a DaemonSet that has pods available on the untagged image keeps it.
       local_volume_strategy:
         type: str
         choices: [auto, recreate]

@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run your tasks on a cordoned and drained node
+    version_added: 0.2.0
     description:
       - Cordons and drains the node, includes a task file, waits until the node and its own pods are Ready, and uncordons.
       - No workload loses its last ready pod, and each is waited for before the next batch.

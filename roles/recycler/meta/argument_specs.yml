@@ -11,6 +11,11 @@ argument_specs:
         description:
           - Whether the masters have the template and the flags. The role takes V(present) if it is not set.
           - The upgrade playbooks leave a kubeadm cluster's recycler alone unless this or O(recycler_image) is set.
+          - V(present) sets a missing flag, points one that names a missing, invalid or unmounted file at the role's
+            template, and updates the image of its own or openshift-ansible's template. V(absent) removes such flags,
+            restarts, and removes that file.
+          - Both keep a working file elsewhere, and a template that was edited in more than the image. An invalid file
+            at the role's own path is first copied to C(recycler_pod.yaml.rejected-TIME).
         type: str
         choices: [present, absent, ""]
       recycler_image:

@@ -36,9 +36,8 @@ def texts(row, topic):
 
 
 def account(plane, name, *roles, namespace=None):
-    """A kubeconfig for a user who has these ClusterRoles of the manual."""
-    manual = "".join((paths.ROOT / "docs" / page).read_text() for page in ("reports.md", "auditing.md"))
-    plane.kubectl.apply(*map(yaml.safe_load, re.findall(r"```yaml\n(apiVersion: rbac.*?)```", manual, re.S)))
+    """A kubeconfig for a user who has these ClusterRoles of the example."""
+    plane.kubectl("apply", "--filename", paths.ROOT / "examples/rbac/audit.yaml")
     binding = ["rolebinding", f"--namespace={namespace}"] if namespace else ["clusterrolebinding"]
     for role in roles:
         plane.kubectl("create", *binding, f"{name}-{role}", f"--clusterrole={role}", f"--user={name}")

@@ -121,8 +121,7 @@ def assert_absent(secrets, job):
 
 def auditor_token(kubectl, binding):
     """For a user who has exactly the documented role, through this kind of binding."""
-    role = re.search(r"```yaml\n(.*?kind: ClusterRole\n.*?)```", (paths.ROOT / "docs/reports.md").read_text(), re.S)
-    kubectl.apply(yaml.safe_load(role[1]))
+    kubectl("apply", "--filename", paths.ROOT / "examples/rbac/audit.yaml")
     create = functools.partial(kubectl, "--namespace", NAMESPACE, "create")
     create("serviceaccount", binding)
     create(binding, "audit", "--clusterrole=upkeep-audit", f"--serviceaccount={NAMESPACE}:{binding}")

@@ -11,7 +11,7 @@ from ansible_collections.upkeep.cluster.plugins.plugin_utils._report import summ
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.events import Snapshot
 from support.report_runs import RUN, report_of
 
-DOCS = Path(__file__).parents[3] / "docs" / "auditing.md"
+DOCS = Path(__file__).parents[3] / "docs" / "formats.md"
 ALL = "all:!localhost"
 
 
@@ -122,5 +122,5 @@ def test_the_artifact_has_the_keys_of_one_clusters_and_no_template():
 
 def test_the_manual_has_every_field():
     audit = views.assemble(RUN, [empty_row("a")], RUN.started)
-    documented = set(re.findall(r"`(\w+)`", DOCS.read_text().partition("## JSON format")[2]))
+    documented = set(re.findall(r"`(\w+)`", DOCS.read_text().partition("## Reports")[2]))
     assert {*audit, *audit["clusters"][0]} <= documented

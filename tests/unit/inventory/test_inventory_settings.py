@@ -1,6 +1,8 @@
 import re
+from collections import Counter
 
 import pytest
+import yaml
 from ansible.inventory.helpers import get_group_vars
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
@@ -8,6 +10,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible_collections.upkeep.cluster.plugins.module_utils._errors import UpkeepError
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._inventory.known_variables import (
     NOT_HONOURED,
+    READ_ELSEWHERE,
     VARIABLES,
     misspelt,
 )
@@ -151,24 +154,24 @@ def test_hosts_are_identified(found, flags, expected):
     assert (identity["platform"], identity["unsupported"], identity["node_name"]) == expected
 
 
-def names_under(heading):
-    page = (paths.ROOT / "docs/from-openshift-ansible.md").read_text()
-    rows = [
-        line for line in page.partition(f"### {heading}\n")[2].partition("\n#")[0].splitlines() if line[:3] == "| `"
-    ]
-    return {name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[1])}
+def documented_variables():
+    specs = (yaml.safe_load(path.read_text()) for path in paths.ROOT.glob("roles/*/meta/argument_specs.yml"))
+    return Counter(name for spec in specs for name in spec["argument_specs"]["main"]["options"])
 
 
-def test_the_docs_list_exactly_what_is_honoured():
-    assert names_under("Honoured by the upgrade") == {
-        name for name in VARIABLES if not name.startswith(("upkeep_", "etcd_"))
-    }
-    assert names_under("Not honoured") == set(NOT_HONOURED)
+def test_ansible_doc_has_each_variable_once():
+    documented = documented_variables()
+    assert [name for name in (*VARIABLES, *READ_ELSEWHERE) if documented[name] != 1] == []
 
 
-def test_what_the_docs_leave_to_the_components_is_read_by_them():
-    sources = [*paths.ROOT.glob("plugins/**/*.py"), *paths.ROOT.glob("roles/*/vars/*.yml")]
+def test_what_ansible_doc_lists_is_read():
+    sources = [*paths.ROOT.glob("plugins/**/*.py"), *paths.ROOT.glob("roles/*/[tv]*/*.yml")]
     text = "".join(path.read_text() for path in sources)
-    names = names_under("Honoured by the components")
-    assert names
-    assert [name for name in names if name not in text] == []
+    inherited = {name for name in documented_variables() if name.startswith(("openshift_", "upkeep_"))}
+    assert [name for name in inherited if name not in text] == []
+
+
+def test_the_docs_list_exactly_what_is_not_honoured():
+    section = (paths.ROOT / "docs/migrating.md").read_text().partition("### Not honoured\n")[2].partition("\n#")[0]
+    rows = [line.split("|")[1] for line in section.splitlines() if line.startswith("| `")]
+    assert set(re.findall(r"`(\w+)`", "".join(rows))) == set(NOT_HONOURED)

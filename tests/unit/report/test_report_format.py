@@ -12,7 +12,7 @@ from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.table impor
 from support.report_runs import RUN, failure, fleet_report, phase, report_of, rollout
 
 VERSION_1 = json.loads(Path(__file__).with_name("report-v1.json").read_text())
-DOCS = Path(__file__).parents[3] / "docs" / "reports.md"
+DOCS = Path(__file__).parents[3] / "docs" / "formats.md"
 
 
 def fields(value, path=""):

@@ -1,4 +1,4 @@
-"""What is needed to finish or undo the last rollout, kept in Secrets. docs/rollouts.md gives the format."""
+"""What is needed to finish or undo the last rollout, kept in Secrets. docs/formats.md gives the format."""
 
 from __future__ import annotations
 

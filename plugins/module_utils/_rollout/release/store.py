@@ -1,4 +1,4 @@
-"""A release's history, kept in Secrets. docs/releases.md gives the format."""
+"""A release's history, kept in Secrets. docs/formats.md gives the format."""
 
 from __future__ import annotations
 

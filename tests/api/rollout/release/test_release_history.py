@@ -177,7 +177,7 @@ def test_a_large_release_is_stored_whole_and_only_in_secrets(case, release):
 
 
 def test_the_stored_format(case, release):
-    """As docs/releases.md gives it."""
+    """As docs/formats.md gives it."""
     release.roll(token(), deployment(config=None))
     secret = case.get("Secret", "upkeep-release-history-suite")
     head = json.loads(base64.b64decode(secret["data"]["head"]))

@@ -1,4 +1,4 @@
-"""The mark of a paused rollout, and the state of its canary. Pure. docs/canaries.md gives the format."""
+"""The mark of a paused rollout, and the state of its canary. Pure. docs/formats.md gives the format."""
 
 from __future__ import annotations
 
