@@ -98,7 +98,7 @@ argument_specs:
         description: Whether OpenShift's images are pulled with C(crictl). When unset, false.
       openshift_master_api_port:
         type: raw
-        description: Where an OpenShift master's API is checked. When unset, V(8443).
+        description: Accepted, and has no effect.
       openshift_kubelet_name_override:
         type: raw
         description: The Node's name. When unset, the kubelet's C(--hostname-override), or else the host name.
