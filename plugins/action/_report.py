@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..plugin_utils._report.action import ReportedAction
 from ..plugin_utils._report.assemble import Moment, assemble
 from ..plugin_utils._report.closing import closing_words, failed_result, rescued_with
+from ..plugin_utils._report.cluster import take_snapshot
 from ..plugin_utils._report.events import Snapshot
 from ..plugin_utils._report.publish import as_artifact, publish
 from ..plugin_utils._report.results import cause_of, rescued_result
@@ -20,6 +22,7 @@ class ActionModule(ReportedAction):
     argument_spec: ClassVar[dict[str, Any]] = {
         "step": {"type": "str", "choices": ["end", "rescue", "failure", "fail"]},
         "needs_cluster": {"type": "bool", "default": False},
+        "as_master": {"type": "bool", "default": False},
         "objection": {"type": "str"},
     }
 
@@ -28,7 +31,7 @@ class ActionModule(ReportedAction):
             return failed_result({"msg": params["objection"]})
         if params["step"] == "rescue":
             failure = self.rescued()
-            self.note("failure", task=failure.task, cause=failure.cause, rollouts=failure.rollouts)
+            self.log.add(replace(failure, kind="failure", time=time.time()))
         elif params["step"] == "fail":
             play = [str(name) for name in self.task_vars["ansible_play_hosts_all"]]
             return failed_result(closing_words(self.log.events(), self.host_name, play))
@@ -54,6 +57,8 @@ class ActionModule(ReportedAction):
         return result | as_artifact(artifacts(report, publish(log, report, told_later)))
 
     def _without_api(self, moment: Moment) -> Snapshot:
+        if self.params["as_master"]:
+            return take_snapshot(self.connect_as_this_master, self.namespace(), with_pods=True)
         if moment == "failure":
             return Snapshot(error="The run failed before it had API access.")
         # The role has just tried to find access, and rescued the failure. An unreachable host leaves no result.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,6 +12,7 @@ from typing import Any, ClassVar
 from ansible import context
 from ansible.module_utils.common.validation import check_type_list
 
+from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import Client
 from .._actions.base import ControllerAction
 from .._inventory.access import ClusterAccess
@@ -18,7 +20,7 @@ from .._inventory.variables import Variables
 from .cluster import take_snapshot
 from .events import Event, Run, Snapshot
 from .publish import publish_at_exit, this_run
-from .results import HELD_BACK, cause_of, rescued_result, rollouts_of
+from .results import HELD_BACK, cause_of, rescued_result, rollouts_of, was_rolled_back
 from .run_log import RunLog
 from .verdict import states_to_fail_on
 
@@ -48,7 +50,7 @@ class ReportedAction(ControllerAction):
             return result
         # A rescue that adds to the cause says which task it was.
         task, rollouts = result.get("failed_task", self._task.name), result.get("rollouts") or rollouts_of(result)
-        self.note("held", task=task, cause=cause_of(result), rollouts=rollouts)
+        self.note("held", task=task, cause=cause_of(result), rollouts=rollouts, rolled_back=was_rolled_back(result))
         return {key: result[key] for key in ("changed", "failed", "warnings") if key in result} | {"msg": HELD_BACK}
 
     def execute(self, params: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
@@ -99,7 +101,8 @@ class ReportedAction(ControllerAction):
         if result and result.get("msg") == HELD_BACK:
             return [event for event in self.log.events() if (event.kind, event.host) == ("held", self.host_name)][-1]
         name = task.get("name") or task.get("action")
-        return Event("held", 0, self.host_name, task=name, cause=cause_of(result), rollouts=rollouts_of(result))
+        event = Event("held", 0, self.host_name, task=name, cause=cause_of(result), rollouts=rollouts_of(result))
+        return replace(event, rolled_back=was_rolled_back(result))
 
     def fail_on(self) -> list[str]:
         return states_to_fail_on([str(state) for state in check_type_list(self._variable("report_fail_on") or [])])
@@ -109,6 +112,14 @@ class ReportedAction(ControllerAction):
 
     def namespace(self) -> str | None:
         return str(self._variable("report_namespace") or "").strip() or None
+
+    def connect_as_this_master(self) -> Client:
+        """With the credentials that this master has now, which a restore changes."""
+        action, unreported = "upkeep.cluster._api_access", {**self.task_vars, REPORTED: False}
+        found = self.run_action(action, {"host": self.host_name}, unreported, action=action)
+        if found.get("failed"):
+            raise UpkeepError(found["msg"])
+        return self.connect(found["api"])
 
     def _connect(self) -> Client:
         return self.connect(self.cluster.api)

@@ -43,6 +43,7 @@ def assemble(
         "cluster_error": after.error,
         "server": after.server or before.server,
         "user": after.user or before.user,
+        "namespace": after.namespace,
         "api_server": {"before": before.api_server, "after": after.api_server},
         "nodes": _nodes(before, after),
         "hosts": timeline.hosts,
@@ -64,8 +65,9 @@ def _nodes(before: Snapshot, after: Snapshot) -> list[Node]:
         {
             "name": name,
             "ready": after.ready.get(name),
+            "cordoned": after.cordoned.get(name),
             "control_plane": {"before": before.control_planes.get(name), "after": after.control_planes.get(name)},
             "kubelet": {"before": before.kubelets.get(name), "after": after.kubelets.get(name)},
         }
-        for name in sorted({*before.kubelets, *after.kubelets})
+        for name in sorted({*before.kubelets, *after.kubelets, *after.ready})
     ]

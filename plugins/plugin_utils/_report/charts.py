@@ -1,16 +1,29 @@
-"""Lays out the page's timeline and grid."""
+"""Lays out the page's timeline, grid and plan."""
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
-from .model import Cell, DaemonSet, Host, Report
-from .summary import grouped
+from .model import Cell, DaemonSet, Drain, Host, Plan, Report
+from .summary import grouped, state_now
 
-# Past this many rows, the timeline is condensed and the grid merges the nodes that look alike.
-MAX_ROWS = 30
-MAX_NOTABLE_HOSTS = 10
+MAX_ROWS = 30  # past this many, the timeline is condensed
+FEW_ROWS = 8  # past this many, the grid merges the nodes that look alike, and lists fold what is well
+MAX_FAILED_HOSTS = 10
+MAX_SLOW_HOSTS = 3
+# The symbol and the label of each way in which the grid shows a pod, the worst first.
+LOOKS = {
+    "failed": ("✕", "failed"),
+    "recovered": ("↩", "failed, recovered"),
+    "stale": ("!", "stale"),
+    "skipped": ("?", "skipped"),
+    "canary": ("◆", "canary"),
+    "waiting": ("○", "waiting for promotion"),
+    "updated": ("↻", "replaced in this run"),
+    "current": ("✓", "current"),
+}
 PALETTE_SIZE = 10
 TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400)
 MAX_TICKS = 8
@@ -26,7 +39,7 @@ class PhaseKind:
 @dataclass(frozen=True)
 class GridRow:
     nodes: list[str]
-    cells: list[Cell | None]
+    looks: tuple[str | None, ...]
 
 
 def phase_kinds(hosts: list[Host]) -> dict[str, PhaseKind]:
@@ -51,7 +64,9 @@ def timeline_hosts(report: Report) -> list[Host]:
 
 def notable_hosts(hosts: list[Host]) -> list[Host]:
     """The failed hosts, then the slowest."""
-    return sorted(hosts, key=lambda host: (host["outcome"] != "failed", -busy_seconds(host)))[:MAX_NOTABLE_HOSTS]
+    slowest = sorted(hosts, key=lambda host: -busy_seconds(host))
+    failed = [host for host in slowest if host["outcome"] == "failed"]
+    return failed[:MAX_FAILED_HOSTS] + [host for host in slowest if host["outcome"] != "failed"][:MAX_SLOW_HOSTS]
 
 
 def ticks(seconds: float) -> list[int]:
@@ -59,27 +74,59 @@ def ticks(seconds: float) -> list[int]:
     return [tick for tick in range(0, int(seconds) + 1, step) if tick <= seconds * 0.96]
 
 
+def look(daemonset: DaemonSet, cell: Cell) -> str:
+    """A key of LOOKS. It tells apart what `state` does not: a failure that is over, and a canary from the old pods."""
+    if cell["state"] == "failed" and state_now(cell) == "current":
+        return "recovered"
+    if cell["state"] != "current":
+        return cell["state"]
+    if pause := daemonset.get("paused"):
+        return "canary" if cell["node"] in pause["nodes"] else "waiting"
+    return "updated" if cell["rollout"] == "updated" else "current"
+
+
+def look_counts(daemonsets: list[DaemonSet]) -> dict[str, int]:
+    found = Counter(look(daemonset, cell) for daemonset in daemonsets for cell in daemonset["nodes"])
+    return {name: found[name] for name in LOOKS if found[name]}
+
+
 def grid_rows(daemonsets: list[DaemonSet]) -> list[GridRow]:
-    """A row for each node; in a large cluster a row for each distinct pattern, the worst first."""
-    columns = [{cell["node"]: cell for cell in daemonset["nodes"]} for daemonset in daemonsets]
+    """A row for each node; beyond a few, a row for each distinct pattern, the worst first."""
+    columns = [{cell["node"]: look(daemonset, cell) for cell in daemonset["nodes"]} for daemonset in daemonsets]
     nodes = sorted({node for column in columns for node in column})
-    rows = [GridRow([node], [column.get(node) for column in columns]) for node in nodes]
-    if len(rows) <= MAX_ROWS:
+    rows = [GridRow([node], tuple(column.get(node) for column in columns)) for node in nodes]
+    if len(rows) <= FEW_ROWS:
         return rows
-    alike = grouped(
-        rows, lambda row: tuple(cell and (cell["state"], cell["rollout"] == "updated") for cell in row.cells)
-    )
-    return sorted((GridRow([row.nodes[0] for row in group], group[0].cells) for group in alike.values()), key=_rank)
+    alike = grouped(rows, lambda row: row.looks)
+    return sorted((GridRow([row.nodes[0] for row in group], looks) for looks, group in alike.items()), key=_rank)
 
 
-def _rank(row: GridRow) -> tuple[bool, bool, bool, int]:
-    states = {cell["state"] for cell in row.cells if cell}
-    return ("failed" not in states, "stale" not in states, "skipped" not in states, -len(row.nodes))
+def _rank(row: GridRow) -> tuple[list[bool], int]:
+    return [name not in row.looks for name in LOOKS], -len(row.nodes)
 
 
 def findings(daemonset: DaemonSet) -> dict[tuple[str, str], list[str]]:
-    """The nodes that are not current, by state and reason; failures first, then the largest group."""
+    """The nodes that are not current, by look and reason; the worst first, then the largest group."""
     cells = (cell for cell in daemonset["nodes"] if cell["state"] != "current")
-    groups = grouped(cells, lambda cell: (cell["state"], cell["reason"] or ""))
-    order = sorted(groups, key=lambda key: (key[0] != "failed", -len(groups[key])))
+    groups = grouped(cells, lambda cell: (look(daemonset, cell), cell["reason"] or ""))
+    order = sorted(groups, key=lambda key: (list(LOOKS).index(key[0]), -len(groups[key])))
     return {key: [cell["node"] for cell in groups[key]] for key in order}
+
+
+def drain_rows(plan: Plan) -> list[tuple[int, Drain]]:
+    """Each drain with the number of its batch. Beyond a few, those that cost something come first."""
+    numbers = {host: number for number, batch in enumerate(plan["batches"], 1) for host in batch}
+    rows = [(numbers[drain["host"]], drain) for drain in plan["drains"]]
+    return rows if len(rows) <= FEW_ROWS else sorted(rows, key=lambda row: not _is_costly(row[1]))
+
+
+def filled_columns(rows: list[tuple[int, Drain]]) -> set[str]:
+    return {key for _, drain in rows for key, value in drain.items() if value}
+
+
+def costly_drains(plan: Plan) -> int:
+    return sum(map(_is_costly, plan["drains"]))
+
+
+def _is_costly(drain: Drain) -> bool:
+    return bool(drain["lost_pods"] or drain["lost_data"] or drain["down"] or drain["unwell"])

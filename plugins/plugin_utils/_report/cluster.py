@@ -32,7 +32,7 @@ FAULTS = (Exception, OutOfTime)
 
 def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_pods: bool) -> Snapshot:
     """As much as can be read, and the reason why the rest could not."""
-    snapshot = Snapshot()
+    snapshot = Snapshot(namespace=namespace)
     try:
         client = connect()
         snapshot = replace(snapshot, server=client.transport.server)
@@ -42,8 +42,9 @@ def take_snapshot(connect: Callable[[], Client], namespace: str | None, *, with_
         nodes = _list_if_allowed(client, "Node", None, None, _node)
         snapshot = replace(
             snapshot,
-            kubelets={name: kubelet for name, kubelet, _ in nodes if kubelet},
-            ready={name: ready for name, _, ready in nodes},
+            kubelets={name: kubelet for name, kubelet, _, _ in nodes if kubelet},
+            ready={name: ready for name, _, ready, _ in nodes},
+            cordoned={name: cordoned for name, _, _, cordoned in nodes},
             control_planes=_control_planes(client),
         )
         snapshot = replace(snapshot, images=dict(client.snapshot("apps/v1", "DaemonSet", namespace, {}, _images)[0]))
@@ -94,8 +95,9 @@ def _node_and_image(pod: Json) -> tuple[str, str]:
     return pod["spec"].get("nodeName", ""), pod["spec"]["containers"][0]["image"]
 
 
-def _node(node: Json) -> tuple[str, str | None, bool]:
-    return node["metadata"]["name"], dig(node, "status", "nodeInfo", "kubeletVersion"), is_ready(node)
+def _node(node: Json) -> tuple[str, str | None, bool, bool]:
+    kubelet = dig(node, "status", "nodeInfo", "kubeletVersion")
+    return node["metadata"]["name"], kubelet, is_ready(node), bool(dig(node, "spec", "unschedulable"))
 
 
 def _images(daemonset: Json) -> tuple[str, list[str]]:

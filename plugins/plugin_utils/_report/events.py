@@ -22,6 +22,7 @@ class Event:
     task: str | None = None
     cause: str | None = None
     rollouts: list[dict[str, Any]] = field(default_factory=list)
+    rolled_back: bool = False
     plan: Plan | None = None
     checks: list[Check] = field(default_factory=list)
 
@@ -48,6 +49,8 @@ class Snapshot:
     server: str | None = None
     user: str | None = None
     releases: list[Release] | None = field(default_factory=list)
+    cordoned: dict[str, bool] = field(default_factory=dict)
+    namespace: str | None = None
 
 
 def is_unreported(events: list[Event]) -> bool:

@@ -62,12 +62,14 @@ def _latest_rows(rollouts: list[Entry]) -> dict[str, Entry]:
 
 
 def _cell(node: str, state: str, reason: str | None = None) -> Cell:
-    return {"node": node, "state": state, "rollout": None, "reason": reason}
+    return {"node": node, "state": state, "now": None, "rollout": None, "reason": reason}
 
 
 def _live_cells(live: Entry) -> dict[str, Cell]:
     cells = {node: _cell(node, "current") for node in live["current"]}
     cells.update({row["node"]: _cell(row["node"], STATE_OF_POD[row["state"]], row["reason"]) for row in live["nodes"]})
+    for cell in cells.values():
+        cell["now"] = cell["state"]
     return cells
 
 

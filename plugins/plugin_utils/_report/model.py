@@ -16,6 +16,7 @@ class Versions(TypedDict):
 class Node(TypedDict):
     name: str
     ready: bool | None
+    cordoned: bool | None  # absent from older reports
     control_plane: Versions
     kubelet: Versions
 
@@ -35,6 +36,7 @@ class Host(TypedDict):
 class Cell(TypedDict):
     node: str
     state: str
+    now: str | None  # absent from older reports
     rollout: str | None
     reason: str | None
 
@@ -115,6 +117,7 @@ class Failure(TypedDict):
     task: str | None
     cause: str
     pods: list[PodFailure]
+    rolled_back: bool  # absent from older reports
 
 
 class Drain(TypedDict):
@@ -142,6 +145,7 @@ class Report(TypedDict):
     cluster_error: str | None
     server: str | None  # this and `user` are absent from older reports
     user: str | None
+    namespace: str | None  # absent from older reports
     api_server: Versions
     nodes: list[Node]
     hosts: list[Host]

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from . import charts, summary, wording
+from . import brief, charts, summary, wording
 from .grid import key_of
-from .model import STATES, Report, identity
+from .model import Report, identity
 
 
 def render_page(report: Report) -> str:
-    return templates().get_template("page.html.j2").render(report=report, identity=identity(report))
+    page = templates().get_template("page.html.j2")
+    return page.render(report=report, identity=identity(report), brief=brief.of(report))
 
 
 def templates(*more_folders: Path) -> Environment:
@@ -24,5 +25,5 @@ def templates(*more_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(charts=charts, summary=summary, wording=wording, key_of=key_of, STATES=STATES)
+    environment.globals.update(charts=charts, summary=summary, wording=wording, key_of=key_of)
     return environment

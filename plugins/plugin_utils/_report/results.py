@@ -47,6 +47,12 @@ def rollouts_of(result: Result | None) -> list[dict[str, Any]]:
     return found + [entry for item in _items(result) for entry in rollouts_of(item)]
 
 
+def was_rolled_back(result: Result | None) -> bool:
+    """Of a loop, every item that failed."""
+    failed = [item for item in _items(result or {}) if item.get("failed")] or [result or {}]
+    return all(each.get("rolled_back") is True for each in failed)
+
+
 def _is_rollout(entry: object) -> bool:
     return isinstance(entry, Mapping) and "reasons" in entry
 

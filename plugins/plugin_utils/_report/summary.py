@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...module_utils._text import first_few
 from .grid import key_of
-from .model import STATES, DaemonSet, Drain, Failure, Plan, Release, Report, Versions
+from .model import STATES, Cell, DaemonSet, Failure, Release, Report, Versions
 from .releases import findings
 
 MAX_ARTIFACT_ENTRIES = 20
@@ -40,6 +40,11 @@ def pod_counts(daemonsets: Iterable[DaemonSet]) -> dict[str, int]:
     return {**{state: states[state] for state in STATES}, "updated": sum(c["rollout"] == "updated" for c in cells)}
 
 
+def state_now(cell: Cell) -> str | None:
+    """None if it was not read. Older reports have only `state`, in which a failure outlasts its rollback."""
+    return cell.get("now", cell["state"])
+
+
 def has_state(daemonset: DaemonSet, state: str) -> bool:
     return any(cell["state"] == state for cell in daemonset["nodes"])
 
@@ -47,7 +52,8 @@ def has_state(daemonset: DaemonSet, state: str) -> bool:
 def worst_first(daemonsets: list[DaemonSet]) -> list[DaemonSet]:
     def rank(daemonset: DaemonSet) -> list[bool]:
         counts = pod_counts([daemonset])
-        return [not counts[name] for name in ("failed", "stale", "skipped", "updated")]
+        found = [counts["failed"], daemonset.get("paused"), counts["stale"], counts["skipped"], counts["updated"]]
+        return [not each for each in found]
 
     return sorted(daemonsets, key=rank)
 
@@ -66,11 +72,19 @@ def troubled_releases(report: Report) -> list[Release]:
     return [release for release in report.get("releases") or () if any(findings(release))]
 
 
+def releases_worst_first(report: Report) -> list[Release]:
+    return sorted(report.get("releases") or (), key=lambda one: (not any(findings(one)), not one.get("paused")))
+
+
 def version_groups(report: Report) -> list[VersionGroup]:
     """The nodes that went from the same version to the same version; control planes, then kubelets, most first."""
     control_planes = [(node["name"], node["control_plane"]) for node in report["nodes"]]
     kubelets = [(node["name"], node["kubelet"]) for node in report["nodes"]]
     return _version_groups("Control plane", control_planes) + _version_groups("Kubelet", kubelets)
+
+
+def has_new_versions(report: Report) -> bool:
+    return any(group.before not in (None, group.after) for group in version_groups(report))
 
 
 def _version_groups(part: str, versions: list[tuple[str, Versions]]) -> list[VersionGroup]:
@@ -81,12 +95,6 @@ def _version_groups(part: str, versions: list[tuple[str, Versions]]) -> list[Ver
 
 def failure_groups(report: Report) -> list[list[Failure]]:
     return list(grouped(report["failures"], lambda one: (one["phase"], one["task"], one["cause"])).values())
-
-
-def planned_batches(plan: Plan) -> list[tuple[int, Drain]]:
-    """Each drain, with the number of its batch."""
-    numbers = {host: number for number, batch in enumerate(plan["batches"], 1) for host in batch}
-    return [(numbers[drain["host"]], drain) for drain in plan["drains"]]
 
 
 def first_line(text: str) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from .grid import key_of
 from .model import STATES, Report, identity
 from .releases import findings
-from .summary import failure_groups, first_line, pauses, pod_counts, version_groups, worst_first
+from .summary import failure_groups, first_line, pauses, pod_counts, releases_worst_first, version_groups, worst_first
 from .wording import caveat, change, count, duration, first_few, headline
 
 MAX_DAEMONSETS = 12
@@ -69,7 +69,7 @@ def _daemonsets(report: Report) -> list[str]:
 
 
 def _releases(report: Report) -> list[str]:
-    releases = sorted(report.get("releases") or (), key=lambda one: not any(findings(one)))
+    releases = releases_worst_first(report)
     if not releases:
         return []
     rows = [["RELEASE", "REVISION", "CURRENT WORKLOADS", "DRIFTED OBJECTS"]]

@@ -86,10 +86,15 @@ class Timeline:
         phase = self._end_phase(event.host, event.time)
         self._host(event.host)["outcome"] = "failed"
         # Each enclosing rescue reports the failure again; the first has the real task.
-        self._failures.setdefault(
-            event.host,
-            {"host": event.host, "phase": phase, "task": event.task, "cause": event.cause or "", "pods": _pods(event)},
-        )
+        failure: Failure = {
+            "host": event.host,
+            "phase": phase,
+            "task": event.task,
+            "cause": event.cause or "",
+            "pods": _pods(event),
+            "rolled_back": event.rolled_back,
+        }
+        self._failures.setdefault(event.host, failure)
 
 
 def _pods(event: Event) -> list[PodFailure]:

@@ -50,4 +50,6 @@ def findings(report: Report, states: Collection[str]) -> list[str]:
 
 def record_objection(report: Report, cause: str) -> None:
     report["outcome"] = "failed"
-    report["failures"].append({"host": "localhost", "phase": None, "task": None, "cause": cause, "pods": []})
+    report["failures"].append(
+        {"host": "localhost", "phase": None, "task": None, "cause": cause, "pods": [], "rolled_back": False}
+    )

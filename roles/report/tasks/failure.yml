@@ -8,6 +8,8 @@
   upkeep.cluster._report:
     step: failure
     cluster: "{{ __upkeep_cluster | default({}) }}"
+    # A restore runs no cluster_facts. Once it has judged its backup, it asks a master for access each time.
+    as_master: "{{ __etcd_backup_judged is defined and 'masters' in group_names }}"
   run_once: true
   ignore_errors: true # noqa: ignore-errors (the host must fail for its own cause)
 

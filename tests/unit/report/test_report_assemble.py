@@ -38,7 +38,7 @@ def test_outer_rescues_do_not_replace_the_first_failure():
         lost_hosts=["a"],
     )
     assert report["failures"] == [
-        {"host": "a", "phase": "drain", "task": "Drain the node", "cause": "stuck", "pods": []}
+        {"host": "a", "phase": "drain", "task": "Drain the node", "cause": "stuck", "pods": [], "rolled_back": False}
     ]
 
 

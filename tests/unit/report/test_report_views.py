@@ -78,7 +78,7 @@ def test_the_grid_of_a_large_cluster_has_each_node_once_and_the_worst_first(larg
 
 
 def test_an_empty_report_renders():
-    assert "upgrade succeeded" in Page(report_of(at=0)).text
+    assert "Cluster upgrade succeeded" in Page(report_of(at=0)).text
 
 
 @pytest.mark.parametrize(
