@@ -64,7 +64,7 @@ class ActionModule(ReportedAction):
                 values.whole_number,
                 Settings.certificate_days,
             )
-            connect = self._way_in()
+            connect = self._connector()
         except UpkeepError as error:
             return {"row": rows.unread_row(self.host_name, error.message)}
         except AnsibleError as error:
@@ -78,7 +78,7 @@ class ActionModule(ReportedAction):
         row["namespace"], row["failure"] = namespace, rows.failure_of(row, report, fail_on)
         return {"row": row, "report": report if len(self._hosts) == 1 else None}
 
-    def _way_in(self) -> Callable[[], NotingClient]:
+    def _connector(self) -> Callable[[], NotingClient]:
         api = api_options(Variables(self._templar, self.task_vars, self.host_name))
         # The default context is whatever someone used last.
         if not api.keys() & {"kubeconfig", "context"}:

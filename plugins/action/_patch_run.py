@@ -25,7 +25,7 @@ from ..plugin_utils._patch.order import in_order
 from ..plugin_utils._patch.progress import stored_as
 from ..plugin_utils._patch.state import Examination
 from ..plugin_utils._upgrade.action import UpgradeAction
-from ..plugin_utils._upgrade.cluster import Cluster, read_once_settled
+from ..plugin_utils._upgrade.cluster import Cluster, read_nodes, read_once_settled
 from ..plugin_utils._upgrade.health_checks import HealthChecks
 from ..plugin_utils._upgrade.node import moved, verify
 from ..plugin_utils._upgrade.planning import drains
@@ -83,9 +83,9 @@ class ActionModule(UpgradeAction):
         )
         patches = [planning.patch_of(steps, found) for steps, found in zip(work, chosen, strict=True)]
         self.note("plan", plan={**account, "patches": patches})
-        self._print("Plan:", list(map(planning.describe, work, patches)))
-        self._print("Packages:", list(planning.describe_packages(patches)))
-        self._print("Drains:", list(drains.describe(account)))
+        self.show_list("Plan:", map(planning.describe, work, patches))
+        self.show_list("Packages:", planning.describe_packages(patches))
+        self.show_list("Drains:", drains.describe(account))
         if self._task.check_mode:
             plan.plays.workers = []
         return asdict(plan)
@@ -106,10 +106,6 @@ class ActionModule(UpgradeAction):
         # `*` must not reach the checks of the packages and the controller.
         disabled = [check for check in OF_UPGRADES if is_disabled(check, settings.disabled_checks)]
         conclude(*triage(findings, disabled, has_work), self.warn)
-
-    def _print(self, title: str, lines: list[str]) -> None:
-        if lines:
-            self.progress("\n  ".join([title, *lines]))
 
     def _next_batch(self) -> Json:
         """Ansible would go on within max_fail_percentage. A batch that fails whole ends the playbook."""
@@ -145,7 +141,7 @@ class ActionModule(UpgradeAction):
         return {}
 
     def _nodes(self) -> dict[str, Json]:
-        return {node["metadata"]["name"]: node for node in patiently(lambda: self.client.list("v1", "Node"))}
+        return patiently(lambda: read_nodes(self.client))
 
 
 def _controller() -> checks.Controller:

@@ -6,19 +6,21 @@ import time
 from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
-from ..module_utils._kube.objects import Json, dig
+from ..module_utils._kube.objects import Json
 from ..module_utils._maintenance.waiting import wait_until_healthy
 from ..module_utils._text import first_few
 from ..plugin_utils._inventory import values
 from ..plugin_utils._inventory.known_variables import misspelt
 from ..plugin_utils._inventory.lookup import is_set
 from ..plugin_utils._inventory.variables import Variables
+from ..plugin_utils._platforms.versions import kubelet_version
 from ..plugin_utils._restore import catalog, cluster, description, plan, record, refusals, steps, survey
 from ..plugin_utils._restore.action import PATIENCE_SECONDS, RestoreAction
 from ..plugin_utils._restore.etcd_tool import bump_for
 from ..plugin_utils._restore.plan import Master, Plan
 from ..plugin_utils._restore.programs import Programs
 from ..plugin_utils._restore.refusals import refuse
+from ..plugin_utils._upgrade.cluster import read_nodes
 
 NAME = "upkeep_restore_from"
 
@@ -144,7 +146,7 @@ class ActionModule(RestoreAction):
         lost = f"Lost: all that was written since {description.shown(planned.taken)}. What was deleted comes back."
         try:
             self.client.transport.patience = PATIENCE_SECONDS
-            nodes, pods = cluster.nodes(self.client), cluster.static_pods(self.client)
+            nodes, pods = read_nodes(self.client), cluster.static_pods(self.client)
             listed = [f"  {line}" for line in cluster.written_since(self.client, planned.taken)]
         except UpkeepError as error:
             return {}, [], [lost, f"  It cannot be listed. {error.message}"]
@@ -159,7 +161,7 @@ class ActionModule(RestoreAction):
         return list(refusals.of_others(running))
 
     def _kubelets(self, planned: Plan, nodes: dict[str, Json]) -> str:
-        versions = {name: dig(node, "status", "nodeInfo", "kubeletVersion") for name, node in nodes.items()}
+        versions = {name: kubelet_version(node) for name, node in nodes.items()}
         versions |= {each.host.node_name: each.host.version for each in self.surveys.values() if each.host.version}
         masters = list(planned.masters.values())
         versions |= {each.survey.host.node_name: each.programs.get("kubelet") for each in masters}

@@ -47,11 +47,10 @@ class ActionModule(UpgradeAction):
         HealthChecks(self, check_mode=self.task_vars["ansible_check_mode"]).before_a_change()
         plan, lines = self._with_drains(legs.add_legs(self._complete(way[-1].work, hosts), way))
         of_hosts = [plays.describe(steps, plan.on_the_way.values()) for steps in plan.steps.values()]
-        self.progress("\n  ".join(["Plan:", *of_hosts]))
+        self.show_list("Plan:", of_hosts)
         if plan.plays.legs:
-            self.progress("\n  ".join(["Legs:", *legs.describe(plan)]))
-        if lines:
-            self.progress("\n  ".join(["Drains:", *lines]))
+            self.show_list("Legs:", legs.describe(plan))
+        self.show_list("Drains:", lines)
         if self.task_vars["ansible_check_mode"]:
             plan.plays.legs = []  # no step leaves what the next one looks for
         return asdict(plan)
@@ -62,8 +61,8 @@ class ActionModule(UpgradeAction):
         answers = {str(name): plain(hostvars[name].get("__preflight_host", {})) for name in names}
         examined = [Examination.of(answer) for answer in answers.values() if "host" in answer]
         usable = [each for each in examined if each.usable]
-        speaker = next((each.host.name for each in usable if each.host.is_node), self.host_name)
-        settings = ClusterAccess.of(plain(hostvars[speaker]["__upkeep_cluster"])).settings
+        first_node = next((each.host.name for each in usable if each.host.is_node), self.host_name)
+        settings = ClusterAccess.of(plain(hostvars[first_node]["__upkeep_cluster"])).settings
         groups = self.task_vars["groups"]
         everyone = {name for group in GROUPS for name in groups.get(group, ())}
         is_whole = everyone <= {each.host.name for each in usable}

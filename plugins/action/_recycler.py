@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from ..module_utils._errors import UpkeepError
 from ..module_utils._text import first_few
@@ -19,7 +19,7 @@ from ..plugin_utils._report.action import ReportedAction
 
 
 class ActionModule(ReportedAction):
-    argument_spec = {  # noqa: RUF012
+    argument_spec: ClassVar[dict[str, Any]] = {
         "step": {"type": "str", "required": True, "choices": ["inspect", "admission", "file", "activate", "persist"]},
         "state": {"type": "str"},
         "image": {"type": "str"},

@@ -8,16 +8,17 @@ from typing import Any, ClassVar
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._errors import UpkeepError
-from ..module_utils._kube.objects import dig
 from ..module_utils._maintenance.pods import few
 from ..module_utils._maintenance.reads import patiently
 from ..module_utils._maintenance.waiting import NotHealthyError, wait_until_healthy
 from ..plugin_utils._host.shell import Command, run_to_its_end
+from ..plugin_utils._platforms.versions import kubelet_version
 from ..plugin_utils._restore import cluster, leftovers, plan, record
 from ..plugin_utils._restore.action import PATIENCE_SECONDS, RestoreAction
 from ..plugin_utils._restore.plan import Plan
 from ..plugin_utils._restore.programs import Programs
 from ..plugin_utils._restore.steps import Steps
+from ..plugin_utils._upgrade.cluster import read_nodes
 from ..plugin_utils._upgrade.host import HostFacts
 from ..plugin_utils._upgrade.lock.cluster_lock import check_run_is_alive
 from ..plugin_utils._upgrade.node import verify
@@ -127,8 +128,8 @@ class ActionModule(RestoreAction):
         planned, away = self.plan, self._wait_for_nodes()
         leftovers.release(self.client, self.warn)
         self._wait(steady=2)
-        nodes, masters = patiently(lambda: cluster.nodes(self.client)), list(planned.masters.values())
-        versions = {name: dig(node, "status", "nodeInfo", "kubeletVersion") for name, node in nodes.items()}
+        nodes, masters = patiently(lambda: read_nodes(self.client)), list(planned.masters.values())
+        versions = {name: kubelet_version(node) for name, node in nodes.items()}
         if too_new := plan.too_new(versions, plan.oldest_api_server(masters)):
             fix = "Upgrade the control plane again soon, or install the old kubelet there."
             self.warn(f"These kubelets are newer than the API server: {few(too_new)}. {fix}")
@@ -158,7 +159,7 @@ class ActionModule(RestoreAction):
 
     def _wait_for_nodes(self) -> list[str]:
         def lacking() -> list[str]:
-            nodes = cluster.nodes(self.client)
+            nodes = read_nodes(self.client)
             return [
                 each for host, at in self._restarted for each in verify.kubelet(host, nodes.get(host.node_name), at)
             ]

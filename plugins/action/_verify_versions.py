@@ -16,6 +16,7 @@ from ..module_utils._maintenance.workloads.recovery import Recovery
 from ..module_utils._rollout.options import Selection
 from ..module_utils._rollout.workloads.daemonset.info import describe_daemonsets
 from ..plugin_utils._upgrade.action import UpgradeAction
+from ..plugin_utils._upgrade.cluster import read_nodes
 from ..plugin_utils._upgrade.node import moved, verify
 from ..plugin_utils._upgrade.node.stale_pods import stale_warnings
 from ..plugin_utils._upgrade.state import HostPlan
@@ -60,7 +61,7 @@ class ActionModule(UpgradeAction):
         return {"verified": [steps.host.name for steps in work]}
 
     def _lacks(self, work: Sequence[HostPlan]) -> Iterator[str]:
-        nodes = {node["metadata"]["name"]: node for node in self.client.list("v1", "Node")}
+        nodes = read_nodes(self.client)
         pods = self.client.list("v1", "Pod", "kube-system")
         for steps in work:
             if "control_plane" in steps.covers:

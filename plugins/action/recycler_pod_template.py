@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible import template
 from ansible.errors import AnsibleError
@@ -32,7 +32,7 @@ ATTRIBUTES = ("owner", "group", "seuser", "serole", "setype", "selevel", "attrib
 
 
 class ActionModule(ControllerAction):
-    argument_spec = {  # noqa: RUF012
+    argument_spec: ClassVar[dict[str, Any]] = {
         "dest": {"type": "str", "required": True},
         **{name: {"type": "str"} for name in (*VALUES, *ATTRIBUTES, "src", "controller_config")},
         "command": {"type": "list", "elements": "str"},

@@ -80,12 +80,8 @@ class HostFiles:
         return dict(self._action._execute_module(f"ansible.legacy.{name}", args, task_vars=self._task_vars))
 
     def _changing(self, result: dict[str, Any], doing: str) -> bool:
-        changed = bool(self._checked(result, doing).get("changed"))
-        self.changed |= changed
-        return changed
-
-    @staticmethod
-    def _checked(result: dict[str, Any], doing: str) -> dict[str, Any]:
         if result.get("failed"):
             raise UpkeepError(f"Cannot {doing}: {result.get('msg')} {result.get('module_stderr', '')[-500:]}".strip())
-        return result
+        changed = bool(result.get("changed"))
+        self.changed |= changed
+        return changed

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ...module_utils._kube.objects import Json, dig
+
 
 class Version(NamedTuple):
     major: int
@@ -33,6 +35,12 @@ def plain_version(text: str | None) -> str | None:
 def parse(version: str | None) -> Version:
     """Of what is known to be a version."""
     return Version(*map(int, str(version).split(".")))
+
+
+def kubelet_version(node: Json | None) -> str | None:
+    """As the Node reports it, with any suffix."""
+    version: str | None = dig(node, "status", "nodeInfo", "kubeletVersion")
+    return version
 
 
 def image_tag(image: str) -> str:

@@ -8,6 +8,7 @@ from ...module_utils._kube.client import Client
 from ...module_utils._kube.objects import Json, Ref, epoch
 from ...module_utils._maintenance.lock import LOCK
 from ...module_utils._maintenance.pods import few
+from .._upgrade.cluster import read_nodes
 from . import verdict
 from .plan import Plan
 
@@ -19,17 +20,13 @@ LISTED = {
 }
 
 
-def nodes(client: Client) -> dict[str, Json]:
-    return {node["metadata"]["name"]: node for node in client.list("v1", "Node")}
-
-
 def static_pods(client: Client) -> list[Json]:
     return client.list("v1", "Pod", "kube-system", "tier=control-plane")
 
 
 def lacking(client: Client, plan: Plan) -> list[str]:
     leases = client.list("coordination.k8s.io/v1", "Lease", "kube-system")
-    return list(verdict.of_control_plane(plan, nodes(client), static_pods(client), leases))
+    return list(verdict.of_control_plane(plan, read_nodes(client), static_pods(client), leases))
 
 
 def written_since(client: Client, moment: float) -> Iterator[str]:

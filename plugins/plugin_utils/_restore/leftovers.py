@@ -12,7 +12,7 @@ from ...module_utils._maintenance import marks
 from ...module_utils._maintenance.lock import MANIFEST
 from ...module_utils._maintenance.pods import few, is_serving
 from ...module_utils._maintenance.taints import taint_only
-from . import cluster
+from .._upgrade.cluster import read_nodes
 
 
 def release(client: Client, warn: Callable[[str], None]) -> None:
@@ -22,11 +22,11 @@ def release(client: Client, warn: Callable[[str], None]) -> None:
             warn(f"Cordons and taints were left to the run that is maintaining this cluster: {holder}.")
             return
         taint_only(client, ())
-        for name, node in cluster.nodes(client).items():
+        for name, node in read_nodes(client).items():
             for step in marks.ANNOTATIONS:
                 if uncordon(node, step):
                     marks.write(client, name, partial(uncordon, step=step), dry=False)
-    nodes = cluster.nodes(client)
+    nodes = read_nodes(client)
     if cordoned := [name for name, node in nodes.items() if node["spec"].get("unschedulable")]:
         warn(f"Cordoned, as at the time of the backup: {few(cordoned)}.")
     if marked := [

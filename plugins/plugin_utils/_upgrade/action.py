@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from ...module_utils._maintenance.reads import patiently
@@ -43,6 +44,10 @@ class UpgradeAction(ReportedAction):
         environment = self.task_environment()
         params = self.cluster.api | kubeconfig.for_controller(self, self.cluster.api, environment)
         cluster_lock.take(self.run_state, params, environment, f"the playbook {self.log.run().playbook}")
+
+    def show_list(self, title: str, lines: Iterable[str]) -> None:
+        if listed := list(lines):
+            self.progress("\n  ".join([title, *listed]))
 
     def nodes_to_drain(self, *, is_upgrade: bool) -> dict[str, str]:
         """By host: those of the upgrade's plan, or else of the play."""

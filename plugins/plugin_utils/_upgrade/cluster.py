@@ -28,6 +28,10 @@ class Cluster:
     blocking_budgets: list[tuple[Json, list[Json]]] = field(default_factory=list)  # with their pods
 
 
+def read_nodes(client: Client) -> dict[str, Json]:
+    return {node["metadata"]["name"]: node for node in client.list("v1", "Node")}
+
+
 def read_once_settled(
     client: Client, platform: str, label: str | None, is_settled: Callable[[Cluster], bool], *, is_restarting: bool
 ) -> Cluster:
@@ -43,7 +47,7 @@ def read_once_settled(
 
 def _read(client: Client, platform: str, label: str | None) -> Cluster:
     cluster = Cluster(
-        nodes={node["metadata"]["name"]: node for node in client.list("v1", "Node")},
+        nodes=read_nodes(client),
         static_pods=client.list("v1", "Pod", "kube-system", label_selector=PLATFORMS[platform].component_label),
         etcd_error=_etcd_error(client),
         blocking_budgets=_blocking_budgets(client),

@@ -60,10 +60,10 @@ def simulated_node(name, labels):
 def _act_as_kubelets(api):
     for pod in api.changed_pods():
         with contextlib.suppress(Refused, OSError, HTTPException):
-            _tend(api, pod)
+            _act_as_kubelet(api, pod)
 
 
-def _tend(api, pod):
+def _act_as_kubelet(api, pod):
     name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
     if "deletionTimestamp" in pod["metadata"]:
         api.delete("Pod", name, namespace, gracePeriodSeconds=0)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from ....module_utils._kube.objects import Json, dig
+from ....module_utils._kube.objects import Json
 from ....module_utils._maintenance.marks import Mark, read_mark
 from ....module_utils._maintenance.pods import is_serving, node_of
-from ..._platforms.versions import plain_version
+from ..._platforms.versions import kubelet_version, plain_version
 from ..cluster import Cluster
 from ..host import HostFacts
 from ..state import POST_HOOK, UPGRADE, HostPlan
@@ -79,7 +79,7 @@ def _workers(known: Sequence[HostPlan], cluster: Cluster, phases: Collection[str
 def _decide_node(steps: HostPlan, node: Json) -> None:
     host, marked = steps.host, _from_mark(read_mark(node, "node"))
     if host.traits.nodes_report_version:
-        runs_old = plain_version(dig(node, "status", "nodeInfo", "kubeletVersion")) != host.target
+        runs_old = plain_version(kubelet_version(node)) != host.target
     else:
         runs_old = marked == UPGRADE
     steps.covers.append("node")

@@ -8,11 +8,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....module_utils._kube.objects import dig
 from ....module_utils._maintenance.marks import ANNOTATIONS, read_mark
 from ....module_utils._maintenance.pods import node_of
 from ..._platforms.kubeadm import PROGRAMS
-from ..._platforms.versions import Version, find_version, image_tag, parse
+from ..._platforms.versions import Version, find_version, image_tag, kubelet_version, parse
 from ..cluster import Cluster
 from ..host import HostFacts
 from ..state import UPGRADE, HostPlan
@@ -96,7 +95,7 @@ def _must_move(work: Sequence[HostPlan], cluster: Cluster, later: Sequence[Versi
 
 def kubelet_of(host: HostFacts, cluster: Cluster) -> Version:
     """The older of the one that runs and the one that is installed."""
-    reported = find_version(dig(cluster.nodes[host.node_name], "status", "nodeInfo", "kubeletVersion"))
+    reported = find_version(kubelet_version(cluster.nodes[host.node_name]))
     return min(parse(host.version), reported or parse(host.version))
 
 

@@ -7,11 +7,10 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
 
-from ....module_utils._kube.objects import dig
 from ....module_utils._maintenance.reads import patiently
 from ..._host.shell import probe, probe_secretly, role_script
 from ..._inventory.settings import Settings
-from ..._platforms.versions import find_version, parse
+from ..._platforms.versions import find_version, kubelet_version, parse
 from ..host import HostFacts, describe
 from ..kubeadm_options import KubeadmOptions
 from ..kubelet_probe import read_kubelet
@@ -88,7 +87,7 @@ def check_before_step(action: Any, steps: HostPlan, settings: Settings) -> None:
     with kubeadm.workspace:
         findings = list(kubeadm.check_state())
     for node in patiently(lambda: action.client.list("v1", "Node")):
-        kubelet = find_version(dig(node, "status", "nodeInfo", "kubeletVersion"))
+        kubelet = find_version(kubelet_version(node))
         findings += check_kubelet(node["metadata"]["name"], kubelet, target)
     _conclude(action, steps, findings, f"before the step to {target}, which was not begun")
 

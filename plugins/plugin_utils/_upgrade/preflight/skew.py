@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ....module_utils._kube.objects import dig
 from ....module_utils._maintenance.pods import few, node_of
-from ..._platforms.versions import Version, find_version, image_tag, parse
+from ..._platforms.versions import Version, find_version, image_tag, kubelet_version, parse
 from ..cluster import Cluster
 from ..planning.legs import MOST_LEGS
 from ..planning.skew_policy import is_too_old, reads_configuration
@@ -48,7 +47,7 @@ def check_skew(work: Sequence[HostPlan], cluster: Cluster, final: str | None = N
         reports = hosts[0].traits.nodes_report_version
         installed = {host.node_name: host.version for host in hosts}
         for name, node_object in cluster.nodes.items():
-            reported = dig(node_object, "status", "nodeInfo", "kubeletVersion") if reports else None
+            reported = kubelet_version(node_object) if reports else None
             yield from check_kubelet(name, find_version(reported or installed.get(name)), target)
         yield from _check_order(work, cluster, target)
 

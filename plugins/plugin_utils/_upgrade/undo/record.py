@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ....module_utils._errors import UpkeepError
-from ....module_utils._kube.objects import Json, dig
+from ....module_utils._kube.objects import Json
 from ....module_utils._maintenance.pods import is_serving
 from ....module_utils._versioned import load_versioned
-from ..._platforms.versions import plain_version
+from ..._platforms.versions import kubelet_version, plain_version
 from ..host import HostFacts
 
 FORMAT = 1
@@ -47,7 +47,7 @@ def is_way_back(record: Record, host: HostFacts, attempt: str, read_node: Callab
     """Whether the copy is to be kept, as the host may be half upgraded. Otherwise the host as it is now counts."""
     if record.target != host.target and (node := read_node()) and is_serving(node):
         # An earlier upgrade was finished, by whatever means, if the node runs another version than the copy's.
-        running = plain_version(dig(node, "status", "nodeInfo", "kubeletVersion"))
+        running = plain_version(kubelet_version(node))
         if running != record.kubelet:
             return False
     if host.version == host.target or record.stage in (CHANGING, INSTALLED):
