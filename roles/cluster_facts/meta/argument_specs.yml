@@ -124,7 +124,7 @@ argument_specs:
         description: V(services) when unset. V(system) also reboots each master after its control plane changes.
       openshift_disable_check:
         type: raw
-        description: Checks of the role C(preflight) to skip, separated by commas. Other names are ignored.
+        description: Preflight checks to skip, separated by commas; docs/upgrading.md lists them. Other names are ignored.
       openshift_certificate_expiry_warning_days:
         type: raw
         description: A certificate that ends within this many days is a finding of preflight and audits. When unset, V(183).

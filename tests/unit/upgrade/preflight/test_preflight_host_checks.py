@@ -146,5 +146,5 @@ def test_triage():
 
 
 def test_the_docs_name_every_check():
-    page = (paths.ROOT / "roles/preflight/meta/argument_specs.yml").read_text()
-    assert [check for check in (*ESSENTIAL, *OF_ANY_RUN, *OF_UPGRADES) if f"- C({check}) " not in page] == []
+    page = (paths.ROOT / "docs/upgrading.md").read_text()
+    assert [check for check in (*ESSENTIAL, *OF_ANY_RUN, *OF_UPGRADES) if f"| `{check}` |" not in page] == []
