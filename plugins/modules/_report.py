@@ -19,6 +19,9 @@ options:
   objection:
     description: Fail with this finding of the report.
     type: str
+  as_master:
+    description: Without C(cluster), ask this master for API access, as a restore does.
+    type: bool
   needs_cluster:
     description: Object if the cluster cannot be read.
     type: bool
