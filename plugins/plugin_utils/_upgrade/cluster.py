@@ -23,6 +23,7 @@ class Cluster:
     static_pods: list[Json] = field(default_factory=list)  # of the control plane and etcd
     etcd_error: str | None = None
     kubeadm_version: str | None = None  # in kubeadm's own configuration
+    has_endpoint: bool = False  # that configuration has a controlPlaneEndpoint
     kubelet_config: Json = field(default_factory=dict)
     labelled: set[str] | None = None  # the Nodes that openshift_upgrade_nodes_label selects
     blocking_budgets: list[tuple[Json, list[Json]]] = field(default_factory=list)  # with their pods
@@ -57,6 +58,7 @@ def _read(client: Client, platform: str, label: str | None) -> Cluster:
     if PLATFORMS[platform].has_kubeadm_config:
         stored = _stored(client, "kubeadm-config", "ClusterConfiguration")
         cluster.kubeadm_version = plain_version(stored.get("kubernetesVersion"))
+        cluster.has_endpoint = bool(stored.get("controlPlaneEndpoint"))
         cluster.kubelet_config = _stored(client, "kubelet-config", "kubelet")
     return cluster
 

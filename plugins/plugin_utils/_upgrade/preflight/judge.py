@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from ....module_utils._errors import UpkeepError
 from ....module_utils._kube.client import ApiError, Client
 from ....module_utils._maintenance.pods import few
+from ....module_utils._maintenance.reads import pods_on
 from ..._inventory.settings import Settings
 from ..cluster import Cluster, read_once_settled
 from ..planning.way import Step, plan_way
 from ..state import HostPlan
-from . import cluster_checks, hand_edits
+from . import cluster_checks, hand_edits, kubelet_restart
 from .findings import Finding, conclude, triage
 from .host_checks import Examination
 from .skew import check_way
@@ -36,8 +37,11 @@ class Judge:
             return [Step(None, [HostPlan(host) for host in hosts], Cluster({}))], findings
         platform = platforms.pop()
         try:
-            cluster = self._read(connect(), platform)
+            client = connect()
+            cluster = self._read(client, platform)
             way = plan_way(hosts, cluster, self.phases, self.settings.etcd_backup)
+            for master in kubelet_restart.masters_restarted(way):
+                findings += kubelet_restart.check_pods(master, pods_on(client, master.node_name))
             return way, [*findings, *check_way(way), *self._check_cluster(way[-1].work, cluster, platform)]
         except UpkeepError as error:
             unanswered = isinstance(error, ApiError) and error.status == 0
