@@ -80,10 +80,10 @@ class ActionModule(UpgradeAction):
         }
 
     def _taint_the_rest(self) -> None:
-        """Once for each batch."""
+        """Once for each batch. Each leg of an upgrade has its own target, and drains the nodes anew."""
         is_upgrade = bool(self.params["steps"])
         with self.run_state.edit("taints") as rounds:
-            begun = rounds.setdefault("upgrade" if is_upgrade else self._task.get_play()._uuid, [])
+            begun = rounds.setdefault(f"upgrade {self._target}" if is_upgrade else self._task.get_play()._uuid, [])
             if self.host_name not in begun:
                 begun += map(str, self.task_vars["ansible_play_batch"])
                 rest = pending.still_to_do(self.nodes_to_drain(is_upgrade=is_upgrade), set(begun))

@@ -1,5 +1,8 @@
 """upkeep_kubernetes_via on simulated hosts, which note what is done to them."""
 
+import json
+import re
+
 import pytest
 
 from ansible_collections.upkeep.cluster.plugins.plugin_utils._report.results import NO_OWN_FAILURE
@@ -17,7 +20,10 @@ def control_planes(*versions):
 
 def test_a_long_way_takes_two_legs_and_each_step_has_its_backup_and_checks(cluster):
     log = cluster.folder / "checked"
-    checks = {"upkeep_health_checks": [{"command": ["sh", "-c", f"echo >>{log}"]}]}
+    tainted = "jsonpath={range .items[*]}{.metadata.name}={.spec.taints[*].key}|{end};"
+    kubectl = [str(cluster.plane.bin / "kubectl"), f"--kubeconfig={cluster.plane.kubeconfig}"]
+    note = ["sh", "-c", f'"$@" >>{log}', "sh", *kubectl, "get", "nodes", "-o", tainted]
+    checks = {"upkeep_health_checks": [{"command": note}]}
     cluster.build_remembering(1, 2, "1.30.3", [TARGET, f"upkeep_kubernetes_via={','.join(VIA)}"])
 
     planned = cluster.run("upgrade", "--check").succeeded()
@@ -27,7 +33,7 @@ def test_a_long_way_takes_two_legs_and_each_step_has_its_backup_and_checks(clust
     assert "Leg 1: control planes to 1.31.4, 1.32.3, 1.33.4; then 3 nodes to 1.33.4" in planned.output
     assert cluster.changes("kubeadm") == []
 
-    cluster.run("upgrade", "-e", str(checks).replace("'", '"'), timeout=900).succeeded()
+    cluster.run("upgrade", "-e", json.dumps(checks), timeout=900).succeeded()
 
     def kubelets(version, *migrations):
         masters = [f"{master} running {version}" for master in MASTERS]
@@ -42,7 +48,10 @@ def test_a_long_way_takes_two_legs_and_each_step_has_its_backup_and_checks(clust
     for master in MASTERS:
         backups = [line.split()[-1] for line in cluster.changes("backup") if line.startswith(master)]
         assert backups == ["1.30.3", *VIA]
-    assert len(log.read_text()) == 1 + 4 * 2 + 2 * 3  # at first, and after each control plane and each drain
+    # The checks ran at first, and after each control plane and each drain. Each leg taints its nodes still to do.
+    drains = ["master2 worker1", "worker1", ""]
+    noted = [" ".join(re.findall(r"(\w+)=[^|]*upkeep", each)) for each in log.read_text().split(";")[:-1]]
+    assert noted == [*[""] * (1 + 3 * 2), *drains, *[""] * 2, *drains]
     assert (cluster.marks_and_cordons(), cluster.tainted()) == (([], []), [])
     assert cluster.report()["outcome"] == "succeeded"
 
