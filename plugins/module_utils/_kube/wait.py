@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from .client import Client
+from .lists import Source
 from .objects import Json, Ref
-from .watch import Source, Watch
+from .watch import Watch
 
 Seen = TypeVar("Seen")
 

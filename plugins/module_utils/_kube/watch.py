@@ -7,38 +7,18 @@ import queue
 import socket
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from .._errors import UpkeepError
 from .client import ApiError, Client
 from .clock import LONGEST_WAIT_SECONDS, WatchedClock
-from .objects import Json, Ref
+from .lists import Listing, Source, list_now
 
 Subclass = TypeVar("Subclass", bound="Watch")
 
 _WATCH_SECONDS = 60  # below the transport's read time-out, which then reveals a dead connection
 _RECONNECT_SECONDS = 0.5
-
-
-class Source(NamedTuple):
-    """Objects to follow. `keep` cuts each down to what is needed, before it is queued."""
-
-    api_version: str
-    kind: str
-    namespace: str | None = None
-    label_selector: str | None = None
-    field_selector: str | None = None
-    keep: Callable[[Json], Any] = lambda obj: obj
-
-    @classmethod
-    def of(cls, ref: Ref) -> Source:
-        return cls(ref.api_version, ref.kind, ref.namespace, field_selector=f"metadata.name={ref.name}")
-
-    @property
-    def query(self) -> Json:
-        return {"labelSelector": self.label_selector, "fieldSelector": self.field_selector}
 
 
 class Change(NamedTuple):
@@ -68,19 +48,20 @@ class Watch:
         """False while a feed is cut off: the lack of news then proves nothing."""
         return all(feed.is_open for feed in self._feeds.values())
 
-    def follow(self, source: Source) -> list[Any]:
-        """Returns the objects of now. Later changes come from `changes`."""
-        known, version = _list(self._client, source)
+    def follow(self, source: Source, since: Listing | None = None) -> list[Any]:
+        """Returns the objects of now, or of `since`. Later changes come from `changes`."""
+        known, version = since or list_now(self._client, source)
         values = list(known.values())
         self._feeds[source] = _Feed(self._client, source, known, self._queue).start(version)
         self.clock.resume()
         return values
 
-    def changes(self, timeout: float = LONGEST_WAIT_SECONDS) -> list[Change]:
-        """Waits for one change, for a second at the most, and takes all that have piled up."""
+    def changes(self, timeout: float = LONGEST_WAIT_SECONDS, linger: float = 0) -> list[Change]:
+        """Waits for one change, for a second at the most, then `linger` seconds, and takes all that have piled up."""
         was_current, items = self.current, list[Change | Exception]()
         with suppress(queue.Empty):
             items.append(self._queue.get(timeout=min(max(timeout, 0), LONGEST_WAIT_SECONDS)))
+            time.sleep(linger)
         self.clock.tick(watching=was_current and self.current)
         return self._piled_up(items) + (self.refresh() if self.clock.was_interrupted else [])
 
@@ -98,17 +79,6 @@ class Watch:
             if isinstance(item, Exception):
                 raise item
         return [item for item in items if isinstance(item, Change) and item.kind]
-
-
-def _list(client: Client, source: Source) -> tuple[dict[str, Any], str]:
-    pairs, version = client.snapshot(
-        source.api_version,
-        source.kind,
-        source.namespace,
-        source.query,
-        lambda obj: (obj["metadata"]["uid"], source.keep(obj)),
-    )
-    return dict(pairs), version
 
 
 class _Feed:
@@ -137,7 +107,7 @@ class _Feed:
     def refreshed(self) -> _Feed:
         """Itself if it is up to date, or else its successor."""
         with self._noting:  # so that the list is newer than all that is queued
-            listed, version = _list(self._client, self._source)
+            listed, version = list_now(self._client, self._source)
             if listed == self._known:
                 return self
             self._note_all(listed)
@@ -150,7 +120,7 @@ class _Feed:
             while not self.closed.is_set():
                 opened = time.monotonic()
                 if not version:
-                    listed, version = _list(self._client, self._source)
+                    listed, version = list_now(self._client, self._source)
                     self._note_all(listed)
                 version = self._stream(version)
                 self.is_open = False

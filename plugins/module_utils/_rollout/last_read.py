@@ -15,7 +15,7 @@ from .verdict.judge import LastRead, Verdict, judge
 def conclude(context: Context, goal: TaskGoal, journal: Mapping[Ref, Entry]) -> Verdict:
     """Also gives the result its outcomes."""
     reader = context.reader
-    reader.forget_nodes()
+    reader.forget_lists()
     workloads = {ref: reader.workload(ref, each.inputs) for ref, each in goal.workloads.items()}
     others = {ref: obj for snapshot in workloads.values() for ref, obj in snapshot.inputs.items()}
     wanted = {*journal, *goal.config, *goal.present, *goal.absent}

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from .._errors import UpkeepError
 from .._kube.client import ApiError, Client
+from .._kube.lists import RecentLists, Source
 from .._kube.objects import Json, Ref, dig, selector_text
-from .._kube.watch import Source
 from .._pods import placement
 from .._pods.pod import Event, Node, Pod
 from .._pods.references import is_secret
@@ -53,6 +53,7 @@ class Reader:
         self._client, self._warn, self._release = client, warn, release
         self._project_labels: dict[str, dict[str, str]] = {}
         self.secrets = Secrets()
+        self.recent = RecentLists(client)
 
     def if_allowed(self, read: Callable[[], Result], otherwise: str | None = None) -> Result | None:
         try:
@@ -69,10 +70,15 @@ class Reader:
 
     @cached_property
     def nodes(self) -> tuple[Node, ...] | None:
-        return self.if_allowed(lambda: tuple(self.list(NODES)), NO_NODES)
+        return self.if_allowed(lambda: tuple(self.recent.read(NODES).by_uid.values()), NO_NODES)
 
     def forget_nodes(self) -> None:
+        """Unless `recent` has them."""
         self.__dict__.pop("nodes", None)
+
+    def forget_lists(self) -> None:
+        self.forget_nodes()
+        self.recent.forget()
 
     def serves(self, ref: Ref) -> bool:
         return self._client.serves(ref.api_version, ref.kind)
@@ -103,12 +109,14 @@ class Reader:
         namespace, selector = daemonset["metadata"]["namespace"], selector_text(daemonset["spec"]["selector"])
         return self._client.list(ds.API_VERSION, "ControllerRevision", namespace, selector)
 
-    def snapshot(self, daemonset: Json | None, inputs: Iterable[Ref] = ()) -> Snapshot:
+    def snapshot(self, daemonset: Json | None, inputs: Iterable[Ref] = (), *, shares_list: bool = False) -> Snapshot:
         if daemonset is None:
             return Snapshot(None, nodes=self.nodes)
         revisions, found = self.revisions(daemonset), self.inputs(inputs)
         key = self.key(Ref.of(daemonset)) if any(map(is_secret, found)) else None
-        snapshot = Snapshot(daemonset, revisions, self.list(pods_of(daemonset)), self.nodes, found, key)
+        source, version = pods_of(daemonset), daemonset["metadata"].get("resourceVersion")
+        pods = [*self.recent.read(source, version).by_uid.values()] if shares_list else self.list(source)
+        snapshot = Snapshot(daemonset, revisions, pods, self.nodes, found, key)
         return ContainerOutput(self._client, self, Ref.of(daemonset)).snapshot(snapshot)
 
     def replicated(self, ref: Ref, live: Json | None, inputs: Iterable[Ref] = ()) -> replicated.Snapshot:

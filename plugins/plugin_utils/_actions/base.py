@@ -39,6 +39,7 @@ class ControllerAction(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         gc.freeze()  # or each collection in this fork walks, and so copies, all that Ansible has loaded
+        gc.set_threshold(100_000)  # or a page of pods is walked again and again while it is decoded
         self._warnings: dict[str, None] = {}
         try:
             self.params = self._validated()

@@ -44,6 +44,7 @@ def _acquire(context: Context, locks: ConfigMapLocks, owner: Ref) -> None:
     def on_wait(holder: str) -> None:
         nonlocal announced
         context.guard()
+        context.reader.forget_lists()
         if time.monotonic() - announced > EXPIRY_SECONDS:
             announced = time.monotonic()
             context.progress(f"{owner.namespace}/{owner.name}: waiting for the lock of {holder}")

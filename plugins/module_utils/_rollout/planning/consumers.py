@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from ..._kube.lists import Source
 from ..._kube.objects import Json, Ref, controller_of, dig
-from ..._kube.watch import Source
 from ..._pods.references import config_named_by, pull_secrets
 from ..context import Context
 

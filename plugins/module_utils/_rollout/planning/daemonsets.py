@@ -44,7 +44,7 @@ def plan_daemonset(context: Context, plan: Plan, manifest: Json | None, live: Js
     if not (pending and dig(live, "metadata", "finalizers") == ["orphan"]):  # left by a run killed while it adopted
         refusals.check_not_deleted(live)
     previous = live or (pending.entries[ref].before if pending and ref in pending.entries else None)
-    snapshot = context.reader.snapshot(live)
+    snapshot = context.reader.snapshot(live, shares_list=not context.changed)
     _check_successors(snapshot)
     if snapshot.pause and context.options.state != "rolled_back":
         canaries.check_source(snapshot, has_manifest=manifest is not None)

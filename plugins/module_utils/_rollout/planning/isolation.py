@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..._errors import UpkeepError
+from ..._kube.lists import Source
 from ..._kube.objects import Json, Ref
-from ..._kube.watch import Source
 from ..._pods.references import is_config, pull_secrets
 from ..._text import first_few
 from ..context import Context

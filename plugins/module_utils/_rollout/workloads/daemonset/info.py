@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...._kube.client import Client
+from ...._kube.lists import Source
 from ...._kube.objects import Json, Ref, dig
-from ...._kube.watch import Source
 from ...._pods.pod import HASH_LABEL, Event, Pod
 from ...._pods.references import is_secret
 from ...options import Selection

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from ...._errors import UpkeepError
 from ...._kube.client import concurrently
+from ...._kube.lists import Source
 from ...._kube.objects import Json, Ref
-from ...._kube.watch import Change, Source, Watch
+from ...._kube.watch import Change, Watch
 from ...._pods.diagnosis import PATIENCE_SECONDS
 from ...._pods.pod import Event, Node, Pod
 from ...context import REMINDER_SECONDS, Context
@@ -27,6 +28,7 @@ from .snapshot import Snapshot
 _QUIET_SECONDS = 2.0  # then the server is asked: a dead connection is quiet too
 _DELETES_AT_A_TIME = 32
 _LARGE_FLEET = 50
+_LINGER_SECONDS = 0.05  # in a large fleet, a step for each event would take more CPU than the events
 
 
 class RetargetedError(UpkeepError):
@@ -64,10 +66,13 @@ class RolloutWatcher(Watch):
     ) -> None:
         super().__init__(context.client)
         self._context, self._ref, self._needs_hold = context, Ref.of(target), needs_hold
-        nodes = context.reader.if_allowed(lambda: self.follow(NODES), NO_NODES)
+        recent, source = context.reader.recent, pods_of(target)._replace(keep=see_pod)
+        if context.changed:  # the plan's lists lack what this task has written since
+            recent.forget()
+        nodes = context.reader.if_allowed(lambda: self.follow(NODES, recent.take(NODES)), NO_NODES)
         self.nodes: dict[str, Node] | None = None if nodes is None else {node.name: node for node in nodes}
         self._output = ContainerOutput(context.client, context.reader, self._ref)
-        pods = map(self._output.pod, self.follow(pods_of(target)._replace(keep=see_pod)))
+        pods = map(self._output.pod, self.follow(source, recent.take(source)))
         self.pods: dict[str, Pod] = {pod.uid: pod for pod in pods}
         self.earlier = frozenset(self.pods)
         warnings = warnings_in(self._ref.namespace)
@@ -128,6 +133,7 @@ class RolloutWatcher(Watch):
     def drive(self, pacer: Pacer) -> None:
         """Returns when the pacer is done, has failed or has a request."""
         self._spoken = ("", float("-inf"))
+        linger = _LINGER_SECONDS if pacer.states.size > _LARGE_FLEET else 0
         while True:
             is_current = self.current
             if is_current and pacer.is_due(self.clock.now):
@@ -137,7 +143,8 @@ class RolloutWatcher(Watch):
             self._report(pacer)
             if pacer.done or pacer.failed or pacer.request:
                 return
-            self._take(self.changes(pacer.wake_at - self.clock.now) if self.current else self.changes(), pacer.states)
+            changes = self.changes(pacer.wake_at - self.clock.now, linger) if self.current else self.changes()
+            self._take(changes, pacer.states)
             self._check_unchanged()
 
     def catch_up(self, states: NodeStates) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from typing import Any
 
+from ...._kube.lists import Source
 from ...._kube.objects import Json, Ref, resource_version
-from ...._kube.watch import Change, Source, Watch
+from ...._kube.watch import Change, Watch
 from ...._pods.pod import Event, Pod
 from ...context import Context
 from ...reader import replica_sets_in, warnings_in

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from ...._kube.lists import Source
 from ...._kube.objects import Json, Ref, dig
 from ...._kube.status import holds
-from ...._kube.watch import Source, Watch
+from ...._kube.watch import Watch
 from ...._pods import diagnosis
 from ...._pods.pod import Pod
 from ...context import Context

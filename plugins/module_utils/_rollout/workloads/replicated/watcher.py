@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from ...._kube.lists import Source
 from ...._kube.objects import Json, Ref
-from ...._kube.watch import Source
 from ...._pods.pod import Event
 from ...context import REMINDER_SECONDS, Context
 from ...output.result import Outcome
