@@ -22,6 +22,7 @@ from .table import Line, markdown, say
 
 # In an order that lets neighbours share a cluster.
 SIMULATED = {
+    "stock": rollouts.stock_limits,
     "replay": replay.replay,
     "unchanged": unchanged.unchanged,
     "release": release.release,

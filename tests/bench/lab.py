@@ -16,11 +16,12 @@ class Lab(contextlib.ExitStack):
         self.samples = {}  # measurements that several rows compare with
         self._clusters = {}
 
-    def fleet(self, size):
-        if size not in self._clusters:
-            plane = self.enter_context(ControlPlane(self.folder(), controllers=True, audit=True))
-            self._keep(size, Fleet(plane, size))
-        return self._clusters[size]
+    def fleet(self, size, stock_limits=False):
+        key = (size, stock_limits)
+        if key not in self._clusters:
+            plane = ControlPlane(self.folder(), controllers=True, stock_limits=stock_limits, audit=True)
+            self._keep(key, Fleet(self.enter_context(plane), size))
+        return self._clusters[key]
 
     def kind(self):
         if "kind" not in self._clusters:

@@ -22,6 +22,17 @@ def ratio(ours, theirs, field="seconds"):
     return median(ours, field) / median(theirs, field)
 
 
+def ratios(ours, theirs):
+    """Of each run to the baseline's run of the same turn."""
+    return [own.seconds / other.seconds for own, other in zip(ours, theirs, strict=True)]
+
+
+def times(ours, theirs):
+    """Such as "0.52 x (0.51 to 0.53)"."""
+    each = ratios(ours, theirs)
+    return f"{statistics.median(each):.2f} x" + (f" ({min(each):.2f} to {max(each):.2f})" if len(each) > 1 else "")
+
+
 def describe(samples):
     """Such as "4.1 s (4.0 to 4.3), 70 MiB, 31 requests"."""
     seconds = sorted(sample.seconds for sample in samples)

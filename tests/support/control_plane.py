@@ -27,7 +27,9 @@ AUDIT_POLICY = {
     "omitStages": ["RequestReceived"],
     "rules": [{"level": "None", "users": ["system:apiserver", "controllers"]}, {"level": "Metadata"}],
 }
-FAST_CLIENT = ["--kube-api-qps=1000", "--kube-api-burst=2000", "--leader-elect=false", "--secure-port=0"]
+RAISED_LIMITS = ["--kube-api-qps=1000", "--kube-api-burst=2000"]
+SOLE_CLIENT = ["--leader-elect=false", "--secure-port=0"]
+FAST_CLIENT = [*RAISED_LIMITS, *SOLE_CLIENT]
 
 
 def free_port():
@@ -42,10 +44,11 @@ def free_port():
 class ControlPlane:
     """A context manager. RBAC is on; `tokens` has one for "admin" and one for "user", who has no rights at first.
 
-    `controllers` adds a controller manager and a scheduler. `flags` maps a program's name to further arguments.
+    `controllers` adds a controller manager and a scheduler, whose rate limits are raised unless `stock_limits` is set.
+    `flags` maps a program's name to further arguments.
     """
 
-    def __init__(self, folder, version=paths.OLD, *, controllers=False, audit=False, flags=None):
+    def __init__(self, folder, version=paths.OLD, *, controllers=False, stock_limits=False, audit=False, flags=None):
         self.folder = Path(folder)
         self.version = version
         self.bin = tools.bin_dir(version)
@@ -61,6 +64,7 @@ class ControlPlane:
         self.kubectl = Kubectl(self.kubeconfig, self.bin / "kubectl")
         self.processes = {}
         self._controllers, self._audit, self._flags = controllers, audit, flags or {}
+        self._client_flags = SOLE_CLIENT if stock_limits else FAST_CLIENT
 
     def __enter__(self):
         with contextlib.ExitStack() as on_failure:
@@ -162,7 +166,8 @@ class ControlPlane:
 
     def _start_controllers(self):
         kubeconfig = self.write_kubeconfig("controllers", {"token": self.tokens["controllers"]})
-        flags = [f"--kubeconfig={kubeconfig}", *FAST_CLIENT, *(["--port=0"] if self.version == tools.LEGACY else [])]
+        flags = [f"--kubeconfig={kubeconfig}", *self._client_flags]
+        flags += ["--port=0"] if self.version == tools.LEGACY else []
         # With no kubelet to send heartbeats, the node lifecycle controller would declare every node dead.
         self._start("kube-controller-manager", [*flags, "--controllers=*,-nodelifecycle"])
         self._start("kube-scheduler", flags)

@@ -6,8 +6,8 @@ from functools import partial
 from support.kubectl import wait_until
 
 from .. import contenders, objects
-from ..clusters import DAEMONSETS, NAMESPACE, Kind
-from ..table import Line, describe, describe_all, median, ratio, say
+from ..clusters import DAEMONSETS, NAMESPACE
+from ..table import Line, describe, describe_all, median, ratios, say, times
 
 TENTH = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "10%"}}
 BATCHES = [1, "10%", "100%"]
@@ -57,8 +57,7 @@ def _roll(cluster, way):
 
 def _samples(lab, cluster, *ways):
     """The ways take turns, so that a drift in the machine's speed reaches them alike."""
-    size = "kind" if isinstance(cluster, Kind) else cluster.size
-    samples = {way: lab.samples.setdefault((size, way), []) for way in ways}
+    samples = {way: lab.samples.setdefault((cluster, way), []) for way in ways}
     for repeat in range(lab.repeats):
         for way in ways:
             if len(samples[way]) <= repeat:
@@ -69,18 +68,28 @@ def _samples(lab, cluster, *ways):
 def _against_peers(lab, cluster, where):
     peers = _samples(lab, cluster, "plain", "kubectl", "kubernetes.core")
     ours = peers.pop("plain")
-    allowed = 1.15 * median(peers["kubectl"]) + 2
-    if isinstance(cluster, Kind):
-        also, holds = "ahead of kubernetes.core", ratio(ours, peers["kubernetes.core"]) < 1
-    else:
-        also, holds = "under 150 MiB", max(sample.mebibytes for sample in ours) < 150
+    spare = min(1.15 * other.seconds + 2 - own.seconds for own, other in zip(ours, peers["kubectl"], strict=True))
+    is_lean = max(sample.mebibytes for sample in ours) < 150
+    shares = [f"{times(ours, theirs)} {name}" for name, theirs in peers.items()]
     return Line(
         f"A new image on {where}",
         describe(ours),
         describe_all(peers),
-        ", ".join(f"{ratio(ours, theirs):.2f} x {name}" for name, theirs in peers.items()),
-        f"At most 1.15 x kubectl + 2 s ({allowed:.1f} s), and {also}",
-        median(ours) <= allowed and holds,
+        f"{', '.join(shares)}; the worst run is {abs(spare):.1f} s {'under' if spare >= 0 else 'over'} its limit",
+        "At most 1.15 x kubectl + 2 s, ahead of kubernetes.core, under 150 MiB",
+        spare >= 0 and max(ratios(ours, peers["kubernetes.core"])) < 1 and is_lean,
+    )
+
+
+def stock_limits(lab):
+    ours, theirs = _samples(lab, lab.fleet(lab.nodes, stock_limits=True), "plain", "kubectl").values()
+    yield Line(
+        f"A new image on {lab.nodes:,} simulated nodes, with stock rate limits",
+        describe(ours),
+        f"kubectl: {describe(theirs)}",
+        f"{times(ours, theirs)} kubectl",
+        "At most 0.55 x",
+        max(ratios(ours, theirs)) <= 0.55,
     )
 
 
@@ -96,13 +105,12 @@ def simulated(lab, divisor):
 def own_way(lab, divisor, way):
     size = max(1, lab.nodes // divisor)
     samples = _samples(lab, lab.fleet(size), "plain", way)
-    share = ratio(samples[way], samples["plain"])
     option = "`batches: [1, 10%, 100%]`" if way == "batches" else f"`{way}`"
     yield Line(
         f"{option} on {size:,} simulated nodes",
         describe(samples[way]),
         f"Plain rollout: {median(samples['plain']):.1f} s",
-        f"{share:.2f} x plain",
+        f"{times(samples[way], samples['plain'])} plain",
         "At most 1.5 x",
-        share <= 1.5,
+        max(ratios(samples[way], samples["plain"])) <= 1.5,
     )

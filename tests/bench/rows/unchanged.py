@@ -2,7 +2,7 @@
 
 from .. import contenders, objects
 from ..clusters import NAMESPACE
-from ..table import Line, describe, describe_all, ratio, say
+from ..table import Line, describe, describe_all, ratios, say, times
 
 TOOLS = {"upkeep": contenders.upkeep, "kubernetes.core": contenders.kubernetes_core, "kubectl": contenders.kubectl}
 
@@ -30,14 +30,15 @@ def unchanged(lab):
             say(f"  {name}: {describe(samples[name][-1:])}")
     assert _pod_uids(fleet) == before, "pods were replaced"
     ours = samples.pop("upkeep")
-    share, writes = ratio(ours, samples["kubernetes.core"]), sum(sample.requests.writes for sample in ours)
+    peer, writes = samples["kubernetes.core"], sum(sample.requests.writes for sample in ours)
+    asks_less = max(each.requests.total for each in ours) <= min(each.requests.total for each in peer)
     yield Line(
         "Ten tasks that change nothing",
         describe(ours),
         describe_all(samples),
-        f"{share:.2f} x kubernetes.core, {writes} writes",
-        "At most 0.5 x, and no write",
-        share <= 0.5 and not writes,
+        f"{times(ours, peer)} kubernetes.core, {writes} writes",
+        "At most 0.2 x, no more requests, and no write",
+        max(ratios(ours, peer)) <= 0.2 and asks_less and not writes,
     )
 
 
