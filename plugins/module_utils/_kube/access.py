@@ -53,7 +53,7 @@ def kubeconfig_setting(auth: Json, environment: Mapping[str, str]) -> str | Json
         return None
     if "kubeconfig" in auth:
         source: str | Json = auth["kubeconfig"]
-        if not isinstance(source, str | dict) or (isinstance(source, str) and _is_content(source)):
+        if not isinstance(source, str | dict) or (isinstance(source, str) and is_content(source)):
             raise UpkeepError("`kubeconfig` must be a path or a dictionary. Pass a file's text through `from_yaml`.")
         return source
     return environment.get("KUBECONFIG") or "~/.kube/config"
@@ -72,7 +72,7 @@ def _has_proof(auth: Json) -> bool:
     return any(proof <= auth.keys() for proof in _PROOFS)
 
 
-def _is_content(text: str) -> bool:
+def is_content(text: str) -> bool:
     return "\n" in text or text.startswith("{")
 
 
