@@ -80,11 +80,14 @@ daemon() {
   exec dockerd --config-file "$WORK/daemon.json"
 }
 
+# `find` fails when any cgroup of the machine goes away under it.
+own_cgroups() { find /sys/fs/cgroup -type d -name "$CGROUP" -prune 2>/dev/null || true; }
+
 # All nodes together would get the share of one process. Busy tests then starve etcd, and its probes kill it.
 favour_nodes() {
   engine_is_private || return 0
-  local file
-  find /sys/fs/cgroup -path "*/$CGROUP/cpu.shares" | while read -r file; do echo 16384 >"$file"; done
+  local folder
+  own_cgroups | while read -r folder; do [[ ! -f $folder/cpu.shares ]] || echo 16384 >"$folder/cpu.shares"; done
 }
 
 remove_all_containers() { docker ps -aq | xargs -r docker rm -fv >/dev/null; }
@@ -97,7 +100,7 @@ engine_down() {
   remove_all_containers
   daemon_runs && kill "$pid"
   retry 60 daemon_stopped
-  find /sys/fs/cgroup -depth -type d \( -name "$CGROUP" -o -path "*/$CGROUP/*" \) -delete
+  own_cgroups | xargs -r -I{} find {} -depth -type d -delete
   say "engine down"
 }
 
