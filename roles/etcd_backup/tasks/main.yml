@@ -2,6 +2,7 @@
 - name: Find the platform
   ansible.builtin.include_role:
     name: upkeep.cluster.cluster_facts
+    rolespec_validate: false
   when: __upkeep_steps is not defined
 
 - name: Save a checked etcd snapshot, and the configuration

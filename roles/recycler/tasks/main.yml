@@ -7,6 +7,7 @@
     - name: Find the platform and API access
       ansible.builtin.import_role:
         name: upkeep.cluster.cluster_facts
+        rolespec_validate: false
 
     - name: Ask whether the cluster admits the recycler pod
       upkeep.cluster._recycler:
