@@ -15,7 +15,7 @@ from ...module_utils._errors import UpkeepError
 from ...module_utils._kube.client import Client
 from .._inventory.settings import Settings, read_settings
 from .._inventory.variables import Variables
-from .._report.action import REPORTED, ReportedAction
+from .._report.action import ReportedAction
 from .survey import Survey
 
 PATIENCE_SECONDS = 5.0  # with an API server that may well be dead
@@ -62,9 +62,4 @@ class RestoreAction(ReportedAction):
         return {name: self.recall(f"{step} {name}") for name in self.master_names}
 
     def _connect(self) -> Client:
-        """With the credentials that this master has now, which a restore changes."""
-        action, unreported = "upkeep.cluster._api_access", {**self.task_vars, REPORTED: False}
-        found = self.run_action(action, {"host": self.host_name}, unreported, action=action)
-        if found.get("failed"):
-            raise UpkeepError(found["msg"])
-        return self.connect(found["api"])
+        return self.connect_as_this_master()
