@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ...module_utils._kube.access import is_content
 from ...module_utils._kube.objects import Json
 from .lookup import is_set, locate
 from .values import uncommented
@@ -15,9 +16,10 @@ def api_options(variables: Variables) -> Json:
     kubeconfig = variables("upkeep_kubeconfig")
     context, address = (uncommented(variables(name)) for name in ("upkeep_context", "upkeep_api_host"))
     api: Json = {}
-    # A file's content in place of its path is left to the connection, which refuses it without quoting it.
-    if isinstance(kubeconfig, Mapping) or "\n" in str(kubeconfig).strip() or str(kubeconfig).startswith("{"):
+    if isinstance(kubeconfig, Mapping):
         api["kubeconfig"] = kubeconfig
+    elif is_content(text := str(kubeconfig).strip()):
+        api["kubeconfig"] = text  # the connection refuses it without quoting it
     elif is_set(kubeconfig):
         api["kubeconfig"] = locate(str(uncommented(kubeconfig)).strip(), variables.folders())
     if is_set(context):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...module_utils._errors import UpkeepError
 from ...module_utils._kube import auth
+from ...module_utils._kube.access import is_content
 from ...module_utils._kube.objects import Json
 from ...module_utils._versioned import load_versioned
 from .._actions.arguments import validated
@@ -57,7 +58,7 @@ def auth_options(given: Json, path: str, environment: Mapping[str, str]) -> Json
     for name in options.keys() & {"ca_cert", "client_cert", "client_key"}:
         options[name] = locate(options[name], folders)
     kubeconfig = auth.resolve(typed, environment).get("kubeconfig")
-    if isinstance(kubeconfig, str) and "\n" not in kubeconfig and not kubeconfig.startswith("{"):
+    if isinstance(kubeconfig, str) and not is_content(kubeconfig):
         starts = folders if "kubeconfig" in options else folders[1:]
         names = filter(None, kubeconfig.strip().split(os.pathsep))
         options["kubeconfig"] = os.pathsep.join(locate(name, starts) for name in names)
