@@ -63,7 +63,7 @@ class Watch:
             items.append(self._queue.get(timeout=min(max(timeout, 0), LONGEST_WAIT_SECONDS)))
             time.sleep(linger)
         self.clock.tick(watching=was_current and self.current)
-        return self._piled_up(items) + (self.refresh() if self.clock.was_interrupted else [])
+        return self._take_queued(items) + (self.refresh() if self.clock.was_interrupted else [])
 
     def refresh(self) -> list[Change]:
         """All changes up to now, by a new list: a connection can be dead for a minute before it says so."""
@@ -71,9 +71,9 @@ class Watch:
             if source.kind != "Event":  # they only explain, and can be many
                 self._feeds[source] = feed.refreshed()
         self.clock.resume()
-        return self._piled_up([])
+        return self._take_queued([])
 
-    def _piled_up(self, items: list[Change | Exception]) -> list[Change]:
+    def _take_queued(self, items: list[Change | Exception]) -> list[Change]:
         items.extend(self._queue.get_nowait() for _ in range(self._queue.qsize()))
         for item in items:
             if isinstance(item, Exception):

@@ -82,7 +82,7 @@ class Hooks:
         lives = [
             live
             for live in pruning.existing(context, (step.ref for step in steps))
-            if not apply_order.is_precious(Ref.of(live))
+            if not apply_order.holds_data(Ref.of(live))
         ]
         named = pruning.still_named(context, lives)
         for live in sorted(lives, key=apply_order.removal_rank):

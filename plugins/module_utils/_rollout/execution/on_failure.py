@@ -88,7 +88,7 @@ def _roll_back(context: Context, plan: Plan, writer: JournalWriter, rollouts: Se
     )
     back = first_few(ref for ref, entry in writer.entries.items() if entry.before and ref not in verdict.objections)
     if verdict.rolled_back:
-        context.keep(*(step.ref for step in plan.steps if apply_order.is_precious(step.ref)))
+        context.keep(*(step.ref for step in plan.steps if apply_order.holds_data(step.ref)))
         to = f" to revision {context.revision}" if context.revision else ""
         return verdict, " ".join([f"Rolled back {f'{plan.release.ref}{to}' if plan.release else back}.", *undo.staying])
     done = f"Could not roll back, and stopped replacing pods: {undo.why_not(verdict)}."

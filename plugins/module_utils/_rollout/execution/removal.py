@@ -25,7 +25,7 @@ from ..workloads.kinds import kind_of
 def removable(context: Context, objects: Sequence[Json]) -> list[Json]:
     """In the order of removal. Notes what is kept."""
     refs = [Ref.of(obj) for obj in objects]
-    context.kept = [ref for ref in refs if apply_order.is_precious(ref)]
+    context.kept = [ref for ref in refs if apply_order.holds_data(ref)]
     leaving = [obj["metadata"]["uid"] for obj in objects]
     keep_what_is_named(context, [ref for ref in refs if is_config(ref)], leaving=leaving, if_unsure=False)
     return sorted((obj for obj in objects if Ref.of(obj) not in context.kept), key=apply_order.rank, reverse=True)

@@ -91,6 +91,16 @@ class Undo:
                 store.update(self._context.client, journal)
         return verdict
 
+    def refuse_if_blocked(self) -> None:
+        """For a rollback that was asked for, which is made whole or not at all."""
+        if self.obstacles:
+            raise UpkeepError(f"Cannot roll back, and changed nothing: {'; '.join(self.obstacles.values())}.")
+
+    def run_or_fail(self, paces: Mapping[Ref, Pace], reached: Collection[Ref]) -> None:
+        verdict = self.run(paces, reached, others={})
+        if not verdict.rolled_back:
+            raise UpkeepError("\n".join([f"The rollback failed: {self.why_not(verdict)}.", *verdict.left]))
+
     def why_not(self, verdict: Verdict) -> str:
         """What the last read objects to, in the words of whatever stood in the way."""
         objections = {ref: text for ref, text in verdict.objections.items() if ref not in self._blocked}

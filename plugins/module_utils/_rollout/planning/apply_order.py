@@ -31,7 +31,7 @@ _EARLY = (
 # These send the API server's own traffic to pods, which must run first.
 _LATE = ("APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 # Deleting one of these destroys data.
-_PRECIOUS = ("Namespace", "Project", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim")
+_KINDS_WITH_DATA = ("Namespace", "Project", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim")
 _NEVER_TAKEN_BACK = {
     "CustomResourceDefinition": "a CRD is never taken back, as objects may be stored under its new schema",
     "PersistentVolumeClaim": "a claim is never taken back, as its volume cannot shrink",
@@ -57,8 +57,8 @@ def is_late(ref: Ref) -> bool:
     return ref.kind in _LATE
 
 
-def is_precious(ref: Ref) -> bool:
-    return ref.kind in _PRECIOUS
+def holds_data(ref: Ref) -> bool:
+    return ref.kind in _KINDS_WITH_DATA
 
 
 def is_never_taken_back(ref: Ref) -> bool:

@@ -80,7 +80,7 @@ class Plan:
         """Only when pods would roll or an object would change, so that a second run changes nothing."""
         if self.options.strategy != "recreate" or not any(each.live for each in self.daemonsets):
             return False
-        return any(step.changes for step in self.steps if not apply_order.is_precious(step.ref)) or any(
+        return any(step.changes for step in self.steps if not apply_order.holds_data(step.ref)) or any(
             self.decision(each).reasons or refusals.selector_changed(each.predicted, each.live)
             for each in self.daemonsets
         )

@@ -47,7 +47,7 @@ def still_named(context: Context, going: Collection[Json], rolling: Collection[s
 def why_spared(live: Json) -> str | None:
     """For good, whoever asks."""
     ref = Ref.of(live)
-    if apply_order.is_precious(ref):
+    if apply_order.holds_data(ref):
         return "deleting it could destroy data"
     if marks.is_kept_by_policy(live):
         return "it has the annotation helm.sh/resource-policy: keep"

@@ -77,7 +77,7 @@ def _spare_drift(context: Context, release: ReleasePlan) -> None:
         if release.manifests.get(ref) == recorded.manifest:
             release.untouched.add(ref)
             context.warn(f"{ref} {found} since revision {release.history.number}, and is left as it is.")
-        elif ref in release.manifests or (live and not apply_order.is_precious(ref)):
+        elif ref in release.manifests or (live and not apply_order.holds_data(ref)):
             obstacles.append(f"{ref} {found}")
     if obstacles:
         raise UpkeepError(

@@ -42,7 +42,7 @@ def plan_steps(context: Context, documents: Sequence[Document]) -> list[Step]:
 def plan_step(context: Context, desired: Json, live: Json | None) -> Step:
     ref = Ref.of(desired)
     refusals.check_not_deleted(live)
-    recreates = context.options.strategy == "recreate" and not apply_order.is_precious(ref)
+    recreates = context.options.strategy == "recreate" and not apply_order.holds_data(ref)
     if not recreates:
         refusals.check_mutable(desired, live)
     try:

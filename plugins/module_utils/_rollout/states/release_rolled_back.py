@@ -65,8 +65,7 @@ def _return_to_revision(context: Context, ref: Ref) -> bool:
 
 def _undo(context: Context, release: ReleasePlan, journal: Journal) -> None:
     undo = Undo(context, journal.entries, [journal], release.history)
-    if undo.obstacles:
-        raise UpkeepError(f"Cannot roll back, and changed nothing: {'; '.join(undo.obstacles.values())}.")
+    undo.refuse_if_blocked()
     context.changed = True
     context.changes += [(live, None) for live in undo.additions.going]
     for entry in undo.restorable():
@@ -78,5 +77,5 @@ def _undo(context: Context, release: ReleasePlan, journal: Journal) -> None:
             context.outcomes[entry.ref] = Outcome(entry.ref, [_REQUESTED] if is_rolled else [], state=state)
     for sentence in undo.staying:
         context.warn(sentence)
-    if not context.check_mode and not (verdict := undo.run({}, reached=journal.entries, others={})).rolled_back:
-        raise UpkeepError("\n".join([f"The rollback failed: {undo.why_not(verdict)}.", *verdict.left]))
+    if not context.check_mode:
+        undo.run_or_fail({}, reached=journal.entries)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..._errors import UpkeepError
 from ..._kube.apply import differs
 from ..._kube.objects import Json, Ref
 from ..._manifest.documents import Document
@@ -57,8 +56,7 @@ def _what_to_undo(context: Context, daemonsets: Sequence[Ref]) -> list[Journal]:
 
 def _undo(context: Context, journals: list[Journal]) -> None:
     undo = Undo(context, {ref: entry for each in journals for ref, entry in each.entries.items()}, journals)
-    if undo.obstacles:
-        raise UpkeepError(f"Cannot roll back, and changed nothing: {'; '.join(undo.obstacles.values())}.")
+    undo.refuse_if_blocked()
     for entry in undo.restorable():
         _foretell_restore(context, undo.lives[entry.ref], entry.restored(undo.lives[entry.ref]))
     if context.check_mode:
@@ -68,9 +66,7 @@ def _undo(context: Context, journals: list[Journal]) -> None:
         store.update(context.client, each)
         removal.remove_prepull_helper(context, each.owner)
     paces = {each.owner: context.options.pace for each in journals}
-    verdict = undo.run(paces, reached=paces, others={})
-    if not verdict.rolled_back:
-        raise UpkeepError("\n".join([f"The rollback failed: {undo.why_not(verdict)}.", *verdict.left]))
+    undo.run_or_fail(paces, reached=paces)
     for each in journals:
         if before := each.entry.before:
             for warning in messages.warnings(context.outcomes[each.owner], drain_only=ds.is_drain_only(before)):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from ....module_utils._kube.objects import Json, dig, epoch
 from ....module_utils._kube.status import condition
 from ....module_utils._maintenance.pods import is_serving, node_of, resident, trouble
-from ..._platforms.versions import image_version, plain_version
+from ..._platforms.versions import image_version, kubelet_version, plain_version
 from ..host import HostFacts
 from ..kubeadm_options import is_skipped
 from ..static_pods import component_of, image_of
@@ -30,7 +30,7 @@ def kubelet(host: HostFacts, node: Json | None, since: int = 0, must_be_ready: b
     if node is None:
         yield f"Node {host.node_name} is gone"
         return
-    version, ready = dig(node, "status", "nodeInfo", "kubeletVersion"), condition(node, "Ready")
+    version, ready = kubelet_version(node), condition(node, "Ready")
     if host.target and host.traits.nodes_report_version and plain_version(version) != host.target:
         yield f"{host.node_name} reports kubelet {version}"
     elif must_be_ready and not is_serving(node):

@@ -108,8 +108,8 @@ STATES = st.sampled_from([{}, {"ready": False}, {"grace": 1}, {"stale_config": T
 def test_a_ready_pod_goes_only_if_all_are_ready_and_done_means_all_are_new(states, strategy):
     pods = [pod(ordinal, revision, **fields) for ordinal, (revision, fields) in enumerate(states)]
     snapshot, progress = seen(*pods, replicas=3, updateStrategy={"type": strategy}), begun()
-    doomed = progress.step(snapshot, 0)
+    to_delete = progress.step(snapshot, 0)
     progress.step(snapshot, 5)
-    if doomed and doomed.ready:
+    if to_delete and to_delete.ready:
         assert [each.ready and each.grace is None for each in pods] == [True] * 3
     assert progress.is_done == (states == [("new", {})] * 3)

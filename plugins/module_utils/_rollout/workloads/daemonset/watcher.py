@@ -83,7 +83,7 @@ class RolloutWatcher(Watch):
         self._statuses = {each.uid: each for each in self.follow(Source.of(self._ref)._replace(keep=_Status.of))}
         ready = sum(pod.ready for pod in self.pods.values() if pod.grace is None)
         self._all_available = sum(each.available for each in self._statuses.values()) >= ready
-        self._spoken = ("", float("-inf"))
+        self._last_progress = ("", float("-inf"))
         self._heard_at = self.clock.now
         self.daemonset = target
 
@@ -102,7 +102,7 @@ class RolloutWatcher(Watch):
         """Waits until the controller has seen what we wrote: only then are its revision and its count good."""
         context, uid = self._context, daemonset["metadata"]["uid"]
         self.daemonset, started = daemonset, self.clock.now
-        self._spoken = ("", context.now())
+        self._last_progress = ("", context.now())
         while (status := self._statuses.get(uid)) is None or status.observed < daemonset["metadata"]["generation"]:
             refused = [(each, at) for each, at in self._events if each.subject == uid and each.reason == "FailedCreate"]
             if refused and self.clock.now > refused[0][1] + PATIENCE_SECONDS:  # an old controller then writes no status
@@ -112,8 +112,10 @@ class RolloutWatcher(Watch):
                     f"its controller has not looked at it in {context.options.pace.wait_timeout:g} s (wait_timeout). "
                     "Is kube-controller-manager running?"
                 )
-            if context.now() > self._spoken[1] + REMINDER_SECONDS:
-                self._speak(f"{self._ref.namespace}/{self._ref.name}: waiting for the DaemonSet controller", "")
+            if context.now() > self._last_progress[1] + REMINDER_SECONDS:
+                self._print_progress(
+                    f"{self._ref.namespace}/{self._ref.name}: waiting for the DaemonSet controller", ""
+                )
             self._take(self.changes(), None)
             self._check_unchanged()
         self._check_unchanged()
@@ -132,7 +134,7 @@ class RolloutWatcher(Watch):
 
     def drive(self, pacer: Pacer) -> None:
         """Returns when the pacer is done, has failed or has a request."""
-        self._spoken = ("", float("-inf"))
+        self._last_progress = ("", float("-inf"))
         linger = _LINGER_SECONDS if pacer.states.size > _LARGE_FLEET else 0
         while True:
             is_current = self.current
@@ -211,16 +213,16 @@ class RolloutWatcher(Watch):
     def _report(self, pacer: Pacer) -> None:
         now, finished = self._context.now(), pacer.done or pacer.failed
         interval = 1.0 if pacer.states.size <= _LARGE_FLEET else 5.0
-        if now < self._spoken[1] + interval and not finished:
+        if now < self._last_progress[1] + interval and not finished:
             return
         line, seconds = messages.progress_line(self._ref, pacer, self.clock.now)
         if not (pacer.failed or pacer.request) and (
-            line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS
+            line != self._last_progress[0] or now >= self._last_progress[1] + REMINDER_SECONDS
         ):
-            self._speak(line, seconds)
+            self._print_progress(line, seconds)
 
-    def _speak(self, line: str, seconds: str) -> None:
-        self._spoken = (line, self._context.now())
+    def _print_progress(self, line: str, seconds: str) -> None:
+        self._last_progress = (line, self._context.now())
         self._context.progress(line + seconds)
 
 

@@ -28,7 +28,7 @@ class Progress:
         """Until now its pods may have lacked another workload, or had a cause that this run has removed."""
         self.has_begun, self._moved_at = True, now
         self._forgiven = frozenset(pod.uid for pod in snapshot.pods)
-        self.troubles.forgive(snapshot)
+        self.troubles.excuse_earlier(snapshot)
 
     def step(self, snapshot: Snapshot, now: float) -> Pod | None:
         """Returns a pod to delete."""

@@ -28,7 +28,7 @@ class Troubles:
     _refused_since: float | None = None
     _pods: frozenset[str] | None = None
 
-    def forgive(self, snapshot: Snapshot) -> None:
+    def excuse_earlier(self, snapshot: Snapshot) -> None:
         """All that has gone wrong until now."""
         self._refused_since = None
         for pod in snapshot.pods:

@@ -42,7 +42,7 @@ class ReplicatedWatcher(Feeds):
         super().__init__(context)
         self._is_rollback = is_rollback
         self._awaited: dict[Ref, Awaited] = {}
-        self._spoken = ("", context.now())
+        self._last_progress = ("", context.now())
 
     def expect(self, written: Json, progress: Progress) -> Awaited:
         self._awaited[Ref.of(written)] = Awaited(written, progress)
@@ -137,12 +137,12 @@ class ReplicatedWatcher(Feeds):
 
     def _report(self, ref: Ref) -> None:
         each, now = self._awaited[ref], self._context.now()
-        if now < self._spoken[1] + 1:
+        if now < self._last_progress[1] + 1:
             return
         snapshot = self.snapshot(each.written)
         pod = next((pod for pod in snapshot.current_pods if not (pod.ready or pod.finished)), None)
         waiting = f", waiting for {pod.name} ({pod.symptom.reason if pod.symptom else 'not Ready'})" if pod else ""
         line = f"{ref}: {snapshot.kind.unfinished(snapshot) or 'soaking'}{waiting}"
-        if line != self._spoken[0] or now >= self._spoken[1] + REMINDER_SECONDS:
-            self._spoken = (line, now)
+        if line != self._last_progress[0] or now >= self._last_progress[1] + REMINDER_SECONDS:
+            self._last_progress = (line, now)
             self._context.progress(line)
