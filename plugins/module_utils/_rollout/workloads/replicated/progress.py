@@ -20,14 +20,14 @@ class Progress:
         self.has_begun = self.is_done = False
         self.trouble: Trouble | None = None
         self.due_at = float("inf")  # when a soak ends, or the patience
-        self._forgiven: frozenset[str] = frozenset()
+        self._excused: frozenset[str] = frozenset()
         self._soaking: dict[str, int] | None = None  # the restarts of each pod
         self._best, self._moved_at, self._grace = float("-inf"), 0.0, 0.0
 
     def begin(self, snapshot: Snapshot, now: float) -> None:
         """Until now its pods may have lacked another workload, or had a cause that this run has removed."""
         self.has_begun, self._moved_at = True, now
-        self._forgiven = frozenset(pod.uid for pod in snapshot.pods)
+        self._excused = frozenset(pod.uid for pod in snapshot.pods)
         self.troubles.excuse_earlier(snapshot)
 
     def step(self, snapshot: Snapshot, now: float) -> Pod | None:
@@ -91,5 +91,5 @@ class Progress:
         """It serves nobody, and a new pod shows within seconds whether the cause is still there."""
         if self._staged or snapshot.kind.runs_to_end:
             return None
-        earlier = (pod for pod in snapshot.current_pods if pod.uid in self._forgiven and not pod.cut_off)
+        earlier = (pod for pod in snapshot.current_pods if pod.uid in self._excused and not pod.cut_off)
         return next(filter(diagnosis.is_backing_off, earlier), None)
