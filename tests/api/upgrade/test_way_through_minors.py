@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -91,3 +92,21 @@ def test_a_pause_on_the_way_ends_the_run_before_any_later_step(cluster):
     cluster.build_remembering(1, 2, "1.32.3", [TARGET, "upkeep_kubernetes_via=1.33.4", "upkeep_stop_at=1s"])
     cluster.run("upgrade").succeeded()
     assert (cluster.report()["outcome"], cluster.changes("kubeadm")) == ("paused", [])
+
+
+def test_the_plan_warns_of_a_probed_pod_on_a_master_whose_kubelet_kubeadm_restarts(cluster):
+    cluster.build_remembering(1, 1, "1.32.3", [TARGET, "upkeep_kubernetes_via=1.33.4"])
+    kubectl = partial(cluster.kubectl, "--namespace=kube-system")
+    stored = json.loads(kubectl("get", "configmap/kubeadm-config", "--output=json"))["data"]["ClusterConfiguration"]
+    data = {"ClusterConfiguration": f"{stored}controlPlaneEndpoint: api.example.test\n"}
+    kubectl("patch", "configmap/kubeadm-config", "--patch", json.dumps({"data": data}))
+    container = {"name": "dns", "image": "dns", "readinessProbe": {"tcpSocket": {"port": 53}}}
+    pod = {"spec": {"nodeName": "master1", "containers": [container]}}
+    kubectl("run", "dns", "--image=dns", f"--overrides={json.dumps(pod)}")
+    ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
+    kubectl("patch", "pod/dns", "--subresource=status", "--patch", json.dumps(ready))
+
+    said = " ".join(cluster.run("upgrade", "--check").succeeded().output.split())
+
+    assert "master1: kubeadm 1.33 restarts this kubelet before its drain" in said
+    assert "whatever their budget: kube-system/dns." in said
