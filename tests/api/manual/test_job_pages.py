@@ -123,6 +123,13 @@ def test_run_an_awx_job_and_audit_it(clone):
     assert clone.pods("node-agent") == before
 
 
+def test_keep_components_up_to_date(fleet, clone):
+    fleet[0].kubectl("delete", "daemonset/node-agent", "--ignore-not-found")
+    wait_until(lambda: not clone.pods("node-agent"), "the pods of an earlier test to go")
+    clone.paste(*commands("components.md"))
+    assert clone.images("node-agent") == {NEW: ALL}
+
+
 def test_come_with_an_inventory_and_upgrade(plane, tmp_path):
     cluster = SimulatedCluster(plane, tmp_path)
     cluster.build_remembering(workers=1, masters=1, version=paths.OLD)
