@@ -15,7 +15,8 @@ from .kubectl import wait_until
 
 def config(*targets):
     job = {"job_name": "agent", "honor_labels": True, "static_configs": [{"targets": list(targets)}]}
-    return json.dumps({"global": {"scrape_interval": "250ms", "scrape_timeout": "250ms"}, "scrape_configs": [job]})
+    # A scrape that times out ends every series, so it needs time to spare on a busy machine.
+    return json.dumps({"global": {"scrape_interval": "1s", "scrape_timeout": "1s"}, "scrape_configs": [job]})
 
 
 class _Exporter(BaseHTTPRequestHandler):

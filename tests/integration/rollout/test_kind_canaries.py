@@ -114,7 +114,7 @@ def start_prometheus(case, port):
     subprocess.run(["docker", "cp", tools.bin_dir("prometheus") / "prometheus", f"{FIRST}:{program}"], check=True)
     case.callback(subprocess.run, ["docker", "exec", FIRST, "rm", program], check=True)
     addresses = [node["status"]["addresses"][0]["address"] for node in case.list("Node")]
-    config = prometheus.config(*(f"{address}:{port}" for address in addresses)).replace("250ms", "1s")
+    config = prometheus.config(*(f"{address}:{port}" for address in addresses))
     container = {
         "command": [
             "sh",

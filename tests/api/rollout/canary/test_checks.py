@@ -42,7 +42,7 @@ def test_an_error_rate_that_only_prometheus_sees_stops_at_one_node(case, install
     prometheus.exporter.metrics = lambda: [
         f'errors{{node="{pod.node}",pod="{pod.name}"}} {rates[pod.image]}' for pod in case.all_pods()
     ]
-    check = prometheus.check('errors{node=~"$nodes",pod=~"$pods"}', 3, max=0.01) | {"name": "error rate"}
+    check = prometheus.check('errors{node=~"$nodes",pod=~"$pods"}', 6, max=0.01) | {"name": "error rate"}
 
     with case.history() as history:
         result = case.fail([settings(), few(V2)], checks=[check], **CANARY)
