@@ -18,18 +18,20 @@ def median(samples, field="seconds"):
     return statistics.median(getattr(sample, field) for sample in samples)
 
 
-def ratio(ours, theirs, field="seconds"):
-    return median(ours, field) / median(theirs, field)
-
-
-def ratios(ours, theirs):
+def ratios(ours, theirs, field="seconds"):
     """Of each run to the baseline's run of the same turn."""
-    return [own.seconds / other.seconds for own, other in zip(ours, theirs, strict=True)]
+    return [getattr(own, field) / getattr(other, field) for own, other in zip(ours, theirs, strict=True)]
 
 
-def times(ours, theirs):
+def keeps_pace(ours, theirs):
+    """Whether every run took at most 1.15 x the baseline's + 2 s, and by how much, in words."""
+    spare = min(1.15 * other.seconds + 2 - own.seconds for own, other in zip(ours, theirs, strict=True))
+    return spare >= 0, f"the worst run is {abs(spare):.1f} s {'under' if spare >= 0 else 'over'} its limit"
+
+
+def times(ours, theirs, field="seconds"):
     """Such as "0.52 x (0.51 to 0.53)"."""
-    each = ratios(ours, theirs)
+    each = ratios(ours, theirs, field)
     return f"{statistics.median(each):.2f} x" + (f" ({min(each):.2f} to {max(each):.2f})" if len(each) > 1 else "")
 
 

@@ -4,7 +4,7 @@ from support.kubectl import wait_until
 
 from .. import contenders, objects
 from ..clusters import DAEMONSETS, NAMESPACE
-from ..table import Line, describe, ratio, say
+from ..table import Line, describe, ratios, say, times
 
 INFO = "upkeep.cluster.k8s_daemonset_info"
 COUNT = 10
@@ -21,14 +21,13 @@ def info(lab):
         ours.append(contenders.run(fleet, contenders.playbook(fleet, [{INFO: {}}])))
         theirs.append(contenders.run(fleet, [fleet.kubectl, "get", "pods", "-A", "-o", "json"]))
         say(f"  info: {describe(ours[-1:])}; kubectl: {describe(theirs[-1:])}")
-    time, memory = ratio(ours, theirs), ratio(ours, theirs, "mebibytes")
     yield Line(
         f"`k8s_daemonset_info` on {len(nodes):,} simulated nodes and {COUNT} DaemonSets",
         describe(ours),
         f"`kubectl get pods -A -o json`: {describe(theirs)}",
-        f"{time:.2f} x the time, {memory:.2f} x the memory",
+        f"{times(ours, theirs)} the time, {times(ours, theirs, 'mebibytes')} the memory",
         "No slower, and in less memory",
-        time <= 1 and memory < 1,
+        max(ratios(ours, theirs)) <= 1 and max(ratios(ours, theirs, "mebibytes")) < 1,
     )
 
 

@@ -9,7 +9,7 @@ from support.rollout.releases import CHART, helm_upgrade, path_with
 
 from .. import contenders, objects
 from ..clusters import NAMESPACE
-from ..table import Line, describe, median, say
+from ..table import Line, describe, keeps_pace, median, ratios, say, times
 
 _WITHOUT_DASHBOARDS = 11  # objects
 
@@ -27,24 +27,25 @@ def release(lab):
                 say(f"  {tool.__name__[1:]}, {work}: {describe(samples[tool, work][-1:])}")
         _remove(fleet)
     ours, helms = samples[_upkeep, "same"], samples[_helm, "same"]
-    share, writes = (median(ours) - start) / median(helms), sum(sample.requests.writes for sample in ours)
+    started = [sample._replace(seconds=sample.seconds - start) for sample in ours]
+    writes = sum(sample.requests.writes for sample in ours)
     yield Line(
         "A chart of 30 objects, with no change",
         describe(ours),
         f"Helm: {describe(helms)}",
-        f"{share:.2f} x Helm without Ansible's start of {start:.1f} s, {writes} writes",
+        f"{times(started, helms)} Helm without Ansible's start of {start:.1f} s, {writes} writes",
         "At most 1.0 x, and no write",
-        share <= 1 and not writes,
+        max(ratios(started, helms)) <= 1 and not writes,
     )
     ours, helms = samples[_upkeep, "new"], samples[_helm, "new"]
-    allowed = 1.15 * median(helms) + 2
+    is_fast, margin = keeps_pace(ours, helms)
     yield Line(
         "The same chart with a new image",
         describe(ours),
         f"Helm: {describe(helms)}",
-        f"{median(ours) / median(helms):.2f} x Helm",
-        f"At most 1.15 x Helm + 2 s ({allowed:.1f} s)",
-        median(ours) <= allowed,
+        f"{times(ours, helms)} Helm; {margin}",
+        "At most 1.15 x Helm + 2 s",
+        is_fast,
     )
     yield _growth(fleet)
 

@@ -14,7 +14,7 @@ from ansible_collections.upkeep.cluster.plugins.module_utils._rollout.workloads.
 
 from .. import objects
 from ..contenders import Sample
-from ..table import Line, describe, ratio
+from ..table import Line, describe, ratios, times
 from .rollouts import agent, limit
 
 POD_SPEC = agent("agent:2")["spec"]["template"]["spec"]
@@ -84,12 +84,11 @@ def _sample(size):
 def replay(lab):
     lab.close()
     small, large = zip(*((_sample(500), _sample(5000)) for _ in range(lab.repeats)), strict=True)
-    cpu, memory = ratio(large, small), ratio(large, small, "mebibytes")
     yield Line(
         "5,000 nodes, replayed into the pure core",
         f"CPU {describe(large)}",
         f"500 nodes: {describe(small)}",
-        f"{cpu:.1f} x the CPU, {memory:.1f} x the memory",
+        f"{times(large, small)} the CPU, {times(large, small, 'mebibytes')} the memory",
         "At most 12 x each",
-        max(cpu, memory) <= 12,
+        max(ratios(large, small) + ratios(large, small, "mebibytes")) <= 12,
     )

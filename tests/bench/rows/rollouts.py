@@ -7,7 +7,7 @@ from support.kubectl import wait_until
 
 from .. import contenders, objects
 from ..clusters import DAEMONSETS, NAMESPACE
-from ..table import Line, describe, describe_all, median, ratios, say, times
+from ..table import Line, describe, describe_all, keeps_pace, median, ratios, say, times
 
 TENTH = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "10%"}}
 BATCHES = [1, "10%", "100%"]
@@ -68,16 +68,16 @@ def _samples(lab, cluster, *ways):
 def _against_peers(lab, cluster, where):
     peers = _samples(lab, cluster, "plain", "kubectl", "kubernetes.core")
     ours = peers.pop("plain")
-    spare = min(1.15 * other.seconds + 2 - own.seconds for own, other in zip(ours, peers["kubectl"], strict=True))
+    is_fast, margin = keeps_pace(ours, peers["kubectl"])
     is_lean = max(sample.mebibytes for sample in ours) < 150
     shares = [f"{times(ours, theirs)} {name}" for name, theirs in peers.items()]
     return Line(
         f"A new image on {where}",
         describe(ours),
         describe_all(peers),
-        f"{', '.join(shares)}; the worst run is {abs(spare):.1f} s {'under' if spare >= 0 else 'over'} its limit",
+        f"{', '.join(shares)}; {margin}",
         "At most 1.15 x kubectl + 2 s, ahead of kubernetes.core, under 150 MiB",
-        spare >= 0 and max(ratios(ours, peers["kubernetes.core"])) < 1 and is_lean,
+        is_fast and max(ratios(ours, peers["kubernetes.core"])) < 1 and is_lean,
     )
 
 

@@ -10,7 +10,7 @@ from support import paths
 from support.kubectl import Kubectl
 
 from .. import contenders
-from ..table import Line, describe, ratio, say
+from ..table import Line, describe, ratios, say
 
 # The test cluster has no newer etcd and no CoreDNS.
 KUBEADM_ARGUMENTS = [
@@ -59,7 +59,7 @@ def upgrade(lab):
     playbook = ["ansible-playbook", "-i", inventory, "-e", json.dumps(variables), "upkeep.cluster.upgrade"]
     by_hand = _upgrade(folder, [Path(__file__).parents[1] / "upgrade_by_hand.sh", *KUBEADM_ARGUMENTS])
     ours = _upgrade(folder, playbook)
-    share = ratio(ours, by_hand)
+    [share] = ratios(ours, by_hand)
     work = f"Upgrade of 3 real nodes from {paths.OLD} to {paths.NEW}"
     yield Line(work, describe(ours), f"By hand: {describe(by_hand)}", f"{share:.2f} x", "At most 1.3 x", share <= 1.3)
     again = _timed(folder, playbook)
