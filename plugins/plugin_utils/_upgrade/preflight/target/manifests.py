@@ -57,7 +57,7 @@ class Generator:
         phases = ["control-plane all", *(["etcd local"] if self.has_etcd else [])]
         found = workspace.probe("target/manifests.sh", kubeadm, workspace.send(f"---\n{config}"), *phases)
         if unknown := re.findall(r"(\w+) is not a valid feature name", found.get("failed", "")):
-            raise UnknownGates(unknown)
+            raise UnknownGates(sorted(unknown))  # kubeadm lists them in a random order
         if "failed" in found or not static_pods(found):
             raise Unanswered(f"kubeadm said: {error_of(found.get('failed', ''))}")
         return static_pods(found)
