@@ -18,13 +18,12 @@ def release(lab):
     fleet = lab.fleet(3)
     start = median([contenders.run(fleet, contenders.playbook(fleet, [{"meta": "noop"}])) for _ in range(lab.repeats)])
     samples = {(tool, work): [] for tool in (_helm, _upkeep) for work in ("same", "new")}
-    for tool in (_helm, _upkeep):  # one after the other, as a release has one owner
-        _run(fleet, tool, 30, next(fleet.images))
-        for _ in range(lab.repeats):
-            image = next(fleet.images)
-            for work in ("new", "same"):
-                samples[tool, work].append(_run(fleet, tool, 30, image))
-                say(f"  {tool.__name__[1:]}, {work}: {describe(samples[tool, work][-1:])}")
+    for tool in (_helm, _upkeep) * lab.repeats:
+        _run(fleet, tool, 30, next(fleet.images))  # each installs its own, as a release has one owner
+        image = next(fleet.images)
+        for work in ("new", "same"):
+            samples[tool, work].append(_run(fleet, tool, 30, image))
+            say(f"  {tool.__name__[1:]}, {work}: {describe(samples[tool, work][-1:])}")
         _remove(fleet)
     ours, helms = samples[_upkeep, "same"], samples[_helm, "same"]
     started = [sample._replace(seconds=sample.seconds - start) for sample in ours]

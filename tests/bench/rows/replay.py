@@ -1,6 +1,7 @@
 """A rollout's watch events, fed one at a time to the engine's pure core, with no server."""
 
 import gc
+import statistics
 import time
 import tracemalloc
 from collections import deque
@@ -18,6 +19,7 @@ from ..table import Line, describe, ratios, times
 from .rollouts import agent, limit
 
 POD_SPEC = agent("agent:2")["spec"]["template"]["spec"]
+_PLAYS = 10
 
 
 def _pod(node, revision, ready=True, **metadata):
@@ -64,26 +66,37 @@ def play(nodes, pods, replacements):
             pending.append(events)
 
 
-def _sample(size):
-    recording = record(size)
-    gc.collect()
-    gc.freeze()  # In a real rollout the collector has no recording to walk through.
+def _seconds(recording):
     start = time.process_time()
     played = play(*recording)
     seconds = time.process_time() - start
-    gc.unfreeze()
-    assert played and [row["outcome"] for row in played] == ["updated"] * size
-    # Tracing slows the code, so memory has a pass of its own.
+    assert played and [row["outcome"] for row in played] == ["updated"] * len(recording[0])
+    return seconds
+
+
+def _mebibytes(recording):
+    """Tracing slows the code, so memory has a pass of its own."""
     tracemalloc.start()
     play(*recording)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return Sample(seconds, peak / 2**20)
+    return peak / 2**20
+
+
+def _samples(*sizes):
+    """One play is shorter than the swings in a shared core's pace, so the sizes take turns and each gets its mean."""
+    recordings = [record(size) for size in sizes]
+    gc.collect()
+    gc.freeze()  # In a real rollout the collector has no recording to walk through.
+    turns = [[_seconds(each) for each in recordings] for _ in range(_PLAYS)]
+    gc.unfreeze()
+    means = map(statistics.mean, zip(*turns, strict=True))
+    return [Sample(seconds, _mebibytes(each)) for seconds, each in zip(means, recordings, strict=True)]
 
 
 def replay(lab):
     lab.close()
-    small, large = zip(*((_sample(500), _sample(5000)) for _ in range(lab.repeats)), strict=True)
+    small, large = zip(*(_samples(500, 5000) for _ in range(lab.repeats)), strict=True)
     yield Line(
         "5,000 nodes, replayed into the pure core",
         f"CPU {describe(large)}",
