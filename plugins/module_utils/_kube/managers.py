@@ -7,7 +7,7 @@ import re
 
 from .field_sets import NOTHING, Path, applied_by_us, entries, find, is_ours, leaves, members, path_to
 from .helm_fields import is_helms
-from .objects import FIELD_MANAGER, LAST_APPLIED, RELEASE, Json, annotation, dig
+from .objects import FIELD_MANAGER, LAST_APPLIED, RELEASE, RESTARTED_AT, Json, annotation, dig
 
 # Managers whose fields all came from a manifest, so that a field which the manifest drops must go.
 _MANIFEST_MANAGERS = {
@@ -44,7 +44,7 @@ _RECORDS = (
     path_to("metadata", "annotations", "deprecated.daemonset.template.generation"),
     path_to("metadata", "finalizers"),
     path_to("metadata", "ownerReferences"),
-    path_to("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"),
+    path_to("spec", "template", "metadata", "annotations", RESTARTED_AT),
 )
 # Terraform's typed resources send these unless they are told otherwise.
 _TERRAFORM_DEFAULTS = {
@@ -89,6 +89,11 @@ def on_record(entry: Json, obj: Json) -> set[Path]:
         record = last_applied(obj)
         return {path for path in paths if path == _LAST_APPLIED or find(record, path) is not NOTHING}
     return set()
+
+
+def is_from_manifest(obj: Json, *keys: str) -> bool:
+    fields = (members(each) if is_ours(each) else on_record(each, obj) for each in entries(obj))
+    return dig(last_applied(obj), *keys) is not None or any(path_to(*keys) in each for each in fields)
 
 
 def is_predecessor(entry: Json, desired: Json, live: Json) -> bool:

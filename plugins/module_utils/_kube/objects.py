@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 FIELD_MANAGER = "upkeep.cluster"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"  # on a pod template, from `kubectl rollout restart`
 RELEASE = "upkeep.cluster/release"
 HELM_NAME, HELM_NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 _SET_BY_SERVER = ("creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid")

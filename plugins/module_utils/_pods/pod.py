@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .._kube.objects import Json, Ref, annotation, controller_of, dig, resource_version
+from .._kube.objects import RESTARTED_AT, Json, Ref, annotation, controller_of, dig, resource_version
 from .._kube.status import condition, holds, node_of
 from .references import config_named_by
 
@@ -74,6 +74,7 @@ class Pod(NamedTuple):
     secrets: tuple[Ref, ...] = ()  # those that it names, if it has trouble that a message may quote
     created: str = ""  # by the API server's clock
     finished: str = ""  # its phase, if it has ended for good
+    restarted_at: str | None = None  # its template's mark of a `kubectl rollout restart`
 
     @classmethod
     def of(cls, pod: Json) -> Pod:
@@ -102,6 +103,7 @@ class Pod(NamedTuple):
             secrets=_secrets(pod) if any(crashes) or (inits + mains and not is_ready) else (),
             created=metadata.get("creationTimestamp") or "",
             finished=status["phase"] if status.get("phase") in ("Succeeded", "Failed") else "",
+            restarted_at=annotation(pod, RESTARTED_AT),
         )
 
     @property

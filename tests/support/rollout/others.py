@@ -4,6 +4,7 @@ import itertools
 
 from .api import path_of
 
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 _stamps = itertools.count(1)
 
 
@@ -25,7 +26,7 @@ def has_variable(case, name="agent"):
 
 
 def rollout_restart(case, name="agent"):
-    stamp = {"kubectl.kubernetes.io/restartedAt": f"2026-01-01T00:00:{next(_stamps):02}Z"}
+    stamp = {RESTARTED_AT: f"2026-01-01T00:00:{next(_stamps):02}Z"}
     edit_daemonset(case, "kubectl-rollout", name, template={"metadata": {"annotations": stamp}})
 
 

@@ -10,7 +10,7 @@ from ..._kube.client import ApiError
 from ..._kube.objects import Ref, dig
 from ..._pods.references import is_config
 from ..context import Context, StoppedError
-from ..journal import store
+from ..journal import origin, store
 from ..journal.entry import Entry
 from ..journal.state import Journal, State
 from ..last_read import conclude
@@ -20,7 +20,7 @@ from ..planning.consumers import find_consumers
 from ..release.history import History
 from ..verdict.goal import TaskGoal, WorkloadGoal
 from ..verdict.judge import Verdict
-from ..workloads import drivers
+from ..workloads import drivers, pod_template
 from ..workloads.common.rollback import TakenBack, WorkloadRollback
 from ..workloads.drivers import SharedWatcher
 from ..workloads.fingerprint import Fingerprint
@@ -44,6 +44,7 @@ class Undo:
         self.lives = {ref: context.reader.get(ref) for ref in entries}
         self._foreign = {ref for ref, entry in entries.items() if not entry.is_ours(self.lives[ref])}
         self.obstacles = {ref: entries[ref].changed_by_others(self.lives[ref]) for ref in sorted(self._foreign)}
+        self._restarted = {ref for ref, entry in entries.items() if kind_of(ref) and self._keep_restart(entry)}
         changed = [ref for ref, entry in entries.items() if entry.changes_content and ref not in self._foreign]
         back = [ref for ref in changed if entries[ref].is_restored(self.lives[ref])]
         self._watcher = SharedWatcher(context, is_rollback=True)
@@ -67,6 +68,8 @@ class Undo:
 
     def run(self, paces: Mapping[Ref, Pace], reached: Collection[Ref], others: Mapping[Ref, WorkloadGoal]) -> Verdict:
         """`reached` names the workloads that may have been written. `others` is for those that have no way back."""
+        for journal in (each for each in self._journals if self._restarted.intersection(each.entries)):
+            store.write(self._context.client, journal)
         for rollback in self._rollbacks:
             rollback.is_reached = rollback.ref in reached
         with self._watcher:
@@ -105,6 +108,14 @@ class Undo:
         """What the last read objects to, in the words of whatever stood in the way."""
         objections = {ref: text for ref, text in verdict.objections.items() if ref not in self._blocked}
         return "; ".join({**objections, **self.obstacles}.values())
+
+    def _keep_restart(self, entry: Entry) -> bool:
+        """A rollout that began during a restart recorded the earlier template, which the pods may since have left."""
+        restart = origin.outside_restart(entry, self.lives[entry.ref])
+        if entry.before and restart and origin.is_followed(restart, self._context.reader.workload(entry.ref).pods):
+            entry.before = pod_template.restarted(entry.before, restart)
+            return True
+        return False
 
     def _conclude(self, others: Mapping[Ref, WorkloadGoal]) -> Verdict:
         goals = {**others, **{each.ref: each.goal for each in self._rollbacks}}

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..._kube.objects import Json, Ref, merge_patch
+from ..._kube.managers import is_from_manifest
+from ..._kube.objects import RESTARTED_AT, Json, Ref, dig, merge_patch
+from ..._pods.pod import Pod
 from ..workloads import pod_template
 from ..workloads.consumed import ConsumedConfig
 from ..workloads.daemonset.snapshot import Snapshot
@@ -14,7 +16,8 @@ from ..workloads.kinds import kind_of
 from .entry import Entry
 from .state import Journal, State
 
-_MARKS = dict.fromkeys((pod_template.ROLLED_AT, "kubectl.kubernetes.io/restartedAt"))
+_MARKS = dict.fromkeys((pod_template.ROLLED_AT, RESTARTED_AT))
+_RESTART = ("spec", "template", "metadata", "annotations", RESTARTED_AT)
 
 
 def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects, *, has_checks: bool) -> bool:
@@ -66,6 +69,19 @@ def working_pods(snapshot: Snapshot) -> dict[str, int]:
     """The restarts of each pod that a rollback may leave running, by UID."""
     unproved = snapshot.hashes if snapshot.last_good_template else frozenset()
     return {pod.uid: pod.restarts for pod in snapshot.pods if pod.ready and pod.revision not in unproved}
+
+
+def outside_restart(entry: Entry, live: Json | None) -> str | None:
+    """The mark of someone's `kubectl rollout restart`, if going back would erase it."""
+    mark: str | None = dig(live, *_RESTART)
+    if not (live and mark and entry.before) or mark == dig(entry.before, *_RESTART):
+        return None
+    return mark if entry.is_ours(live) and not is_from_manifest(live, *_RESTART) else None
+
+
+def is_followed(restart: str, pods: Iterable[Pod]) -> bool:
+    """Whether a rollback can keep the restart's mark, and replace no working pod because of it."""
+    return all(pod.restarted_at == restart for pod in pods if pod.ready and pod.grace is None)
 
 
 def keeps_outside_edit(entry: Entry, live: Json | None, declared: Json | None, after: Json) -> bool:

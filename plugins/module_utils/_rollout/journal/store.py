@@ -70,7 +70,7 @@ def write(client: Client, journal: Journal) -> None:
 
 
 def update(client: Client, journal: Journal) -> None:
-    """Saves the state and the signatures. The old objects never change."""
+    """Saves the state and the signatures. The old objects stay as they are."""
     client.patch(names.ref(JOURNAL, journal.owner), {"data": {"head": _head(journal)}})
 
 

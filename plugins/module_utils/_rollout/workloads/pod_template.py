@@ -6,7 +6,7 @@ import copy
 from typing import Any
 
 from ..._kube.image_triggers import IMAGE_TRIGGERS, image_triggers
-from ..._kube.objects import Json, annotation, merge_patch
+from ..._kube.objects import RESTARTED_AT, Json, annotation, merge_patch
 from ..._pods.references import containers
 
 FINGERPRINT = "upkeep.cluster/fingerprint"
@@ -47,6 +47,11 @@ def marked(workload: Json, fingerprint: str | None, rolled_at: str | None) -> Js
     if rolled_at:
         marks["spec"] = {"template": {"metadata": {"annotations": {ROLLED_AT: rolled_at}}}}
     result: Json = merge_patch(workload, marks)
+    return result
+
+
+def restarted(workload: Json, at: str) -> Json:
+    result: Json = merge_patch(workload, {"spec": {"template": {"metadata": {"annotations": {RESTARTED_AT: at}}}}})
     return result
 
 
