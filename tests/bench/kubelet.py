@@ -29,7 +29,8 @@ class Kubelet:
             self._once(self._started, self._start, pod)
 
     def report(self, pod, status):
-        self._api.call("PATCH", f"{self._path(pod)}/status", {"status": status})
+        change = {"metadata": {"uid": pod["metadata"]["uid"]}, "status": status}
+        self._api.call("PATCH", f"{self._path(pod)}/status", change)
 
     def _once(self, done, action, pod):
         if pod["metadata"]["uid"] not in done:

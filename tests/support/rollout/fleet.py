@@ -59,16 +59,17 @@ def simulated_node(name, labels):
 
 def _act_as_kubelets(api):
     for pod in api.changed_pods():
-        with contextlib.suppress(Refused, OSError, HTTPException):
-            _act_as_kubelet(api, pod)
+        act_as_kubelet(api, pod)
 
 
-def _act_as_kubelet(api, pod):
-    name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
-    if "deletionTimestamp" in pod["metadata"]:
-        api.delete("Pod", name, namespace, gracePeriodSeconds=0)
-    elif "containerStatuses" not in pod["status"]:
-        api.patch("Pod", f"{name}/status", {"status": _started(pod) | _acted(api, pod)}, namespace)
+def act_as_kubelet(api, pod):
+    """Bound to the UID: by now, a StatefulSet's next pod may have the name."""
+    name, namespace, uid = pod["metadata"]["name"], pod["metadata"]["namespace"], {"uid": pod["metadata"]["uid"]}
+    with contextlib.suppress(Refused, OSError, HTTPException):
+        if "deletionTimestamp" in pod["metadata"]:
+            api.delete("Pod", name, namespace, gracePeriodSeconds=0, preconditions=uid)
+        elif "containerStatuses" not in pod["status"]:
+            api.patch("Pod", f"{name}/status", {"metadata": uid, "status": _started(pod) | _acted(api, pod)}, namespace)
 
 
 def _acted(api, pod):
