@@ -34,6 +34,11 @@ class Sample(NamedTuple):
     value: str
     holds: bool
     node: str | None = None
+    last_try: str = ""  # what a later try gave, if the deadline cut that short
+
+    def followed_by(self, last_try: str) -> Sample:
+        """This answer names the cause, which a try that only ran out of time must not hide."""
+        return self._replace(last_try=last_try)
 
 
 class Surroundings(NamedTuple):

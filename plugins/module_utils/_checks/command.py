@@ -47,7 +47,7 @@ class CommandCheck(Check):
     def samples(
         self, surroundings: Surroundings, scope: Scope, deadline: float, last: Sequence[Sample]
     ) -> list[Sample]:
-        subject = f"the program {self.argv[0]}"
+        subject, seconds = f"the program {self.argv[0]}", max(deadline - time.monotonic(), 1)
         names = {"UPKEEP_NODES": " ".join(scope.nodes), "UPKEEP_PODS": " ".join(scope.pods)}
         with tempfile.TemporaryFile() as output:
             try:
@@ -64,8 +64,8 @@ class CommandCheck(Check):
             code = _exit_code(process, surroundings, deadline)
             output.seek(max(output.seek(0, os.SEEK_END) - _READ_BYTES, 0))
             said = "" if code == 0 else surroundings.quoted(output.read().decode(errors="replace"), end=True)
-        if code is None and last:  # the deadline cut this try short, and an earlier one says more
-            return list(last)
+        if code is None and last:
+            return [each.followed_by(f"no exit code in {seconds:.0f} s") for each in last]
         ending = f"no exit code in {self.timeout:g} s" if code is None else f"exit code {code}"
         return [Sample(subject, ending + (f" and the output '{said}'" if said else ""), code == 0)]
 

@@ -68,15 +68,17 @@ class HttpCheck(Check):
                 return known
             if time.monotonic() > deadline:
                 return known or Sample(subject, "no answer, as time ran out before it was asked", False)
-            return Sample(subject, *self._ask(surroundings, target, deadline), target.node)
+            try:
+                return Sample(subject, *self._ask(surroundings, target, deadline), target.node)
+            except NoAnswerError as error:
+                if known and time.monotonic() > deadline:
+                    return known.followed_by(error.message)
+                return Sample(subject, error.message, False, target.node)
 
         return concurrently(sample_of, scope.targets) or [Sample("the task", "no pod to ask", False)]
 
     def _ask(self, surroundings: Surroundings, target: Target, deadline: float) -> tuple[str, bool]:
-        try:
-            status, text = through_api_server(surroundings.client, self._proxy_path(surroundings, target), deadline)
-        except NoAnswerError as error:
-            return error.message, False
+        status, text = through_api_server(surroundings.client, self._proxy_path(surroundings, target), deadline)
         if 200 <= status < 300 and (self.expect is None or self.expect.search(text)):
             return str(status), True
         return f"{status} with the body '{surroundings.quoted(text)}'", False

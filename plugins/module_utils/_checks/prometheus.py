@@ -74,6 +74,8 @@ class PrometheusCheck(Check):
         try:
             return self._ask(surroundings, scope, deadline) or [Sample("the query", "no data", self.allow_empty)]
         except NoAnswerError as error:
+            if last and time.monotonic() > deadline:
+                return [each.followed_by(error.message) for each in last]
             return [Sample(self._server, error.message, False)]
 
     @property

@@ -31,8 +31,8 @@ class Result(NamedTuple):
         return f"{self.cause_for(first)}{more}"
 
     def cause_for(self, sample: Sample) -> str:
-        check = self.check
-        return f'check "{check.name}" does not hold: {sample.subject} gave {sample.value}; wanted {check.bound}'
+        check, then = self.check, sample.last_try and f"; the last try gave {sample.last_try}"
+        return f'check "{check.name}" does not hold: {sample.subject} gave {sample.value}; wanted {check.bound}{then}'
 
     def record(self, subject: str, batch: int | None) -> Json:
         """For a task's result and the report."""

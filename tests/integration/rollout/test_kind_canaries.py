@@ -31,12 +31,13 @@ from support.rollout.releases import deployment, running
 from support.upgrade.ready_pods import ReadyPods
 
 CANARY = {"batches": [1, "100%"], "soak": 0}
-# It serves its mounted config, and ends when someone asks for /cgi-bin/exit.
+# It serves its mounted config. /cgi-bin/exit ends it; /cgi-bin/once answers once, and then hangs.
 _SERVER = """
 mkdir -p /tmp/www/cgi-bin; cd /tmp/www
 ln -s /mounted/MODE mounted; ln -s /projected/MODE projected; ln -s /single single; echo -n "$MODE" > variable
 echo "errors{node=\\"$NODE\\"} $(test "$MODE" = lossy && echo 0.4 || echo 0)" > metrics
-printf '#!/bin/sh\\necho; kill 1' > cgi-bin/exit; chmod +x cgi-bin/exit
+printf '#!/bin/sh\\necho; kill 1' > cgi-bin/exit
+printf '#!/bin/sh\\nmkdir /tmp/asked || sleep 60; echo; echo busy' > cgi-bin/once; chmod +x cgi-bin/*
 trap 'exit 0' TERM
 httpd -f -p $PORT & wait
 """
@@ -77,7 +78,7 @@ def test_a_release_that_is_ready_but_answers_wrongly_stops_at_one_node(case, por
         "checks": [{"http": {"port": port, "path": "mounted", "expect": "^(one|two)$"}}],
     }
     case.roll([settings(), server(port)], **CANARY)
-    quick = [case.defaults["checks"][0] | {"timeout": 2}]
+    quick = [case.defaults["checks"][0] | {"timeout": 10}]
 
     with case.history() as history:
         result = case.fail([settings("wrong"), server(port)], checks=quick, **CANARY)
@@ -88,6 +89,16 @@ def test_a_release_that_is_ready_but_answers_wrongly_stops_at_one_node(case, por
 
     result = case.roll([settings("two"), server(port)], **CANARY)
     assert [(each["batch"], each["count"]) for each in result["checks"]] == [(1, 1), (2, 3)]
+
+
+def test_a_request_that_runs_out_of_time_does_not_hide_the_pods_earlier_answer(case, port):
+    case.install(settings(), server(port))
+    check = {"http": {"port": port, "path": "cgi-bin/once", "expect": "ok"}, "timeout": 10}
+
+    result = case.fail([settings(), server(port, V2)], checks=[check], **CANARY)
+
+    assert_names(result["msg"], r"gave 200 with the body 'busy'; .* the last try gave no answer in \d s")
+    assert case.images() == on(NODES, V1)
 
 
 def test_a_paused_canarys_config_reaches_no_old_pod_and_it_is_promoted_with_its_pod(case, port):

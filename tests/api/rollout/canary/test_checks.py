@@ -94,6 +94,19 @@ def test_a_prometheus_that_breaks_during_the_rollout_fails_it_and_keeps_its_head
     assert case.images() == on(FEW, V1)
 
 
+def test_a_query_that_runs_out_of_time_does_not_hide_the_value_of_an_earlier_one(case, installed):
+    def answer(*_request):
+        time.sleep(6 * (len(server.seen) > 2))  # the first comes before any change
+        return 200, ONE
+
+    with serving(Recorder, answer=answer) as server:
+        check = {"prometheus": {"url": f"http://{server.address}", "query": "1", "max": 0}, "timeout": 5}
+        result = case.fail([settings(), few(V2)], checks=[check], **CANARY)
+
+    assert_names(result["msg"], r"gave 1; wanted at most 0; the last try gave no answer in \d s")
+    assert (result["checks"][0]["samples"][0]["value"], case.images()) == ("1", on(FEW, V1))
+
+
 def test_prometheus_is_trusted_by_its_ca_or_on_request(case, task, installed, tmp_path):
     write_certificates(tmp_path)
     with serving(Recorder, tmp_path, answer=lambda *_: (200, ONE)) as server:
@@ -164,6 +177,15 @@ def test_a_command_that_hangs_fails_and_leaves_no_process(case, task, installed,
     assert "no exit code in 1 s" in message
     status = Path("/proc", (tmp_path / "pid").read_text().strip(), "stat")
     wait_until(lambda: not os.path.exists(status) or ") Z " in status.read_text(), "the command's child to end", 5)
+
+
+def test_a_command_that_runs_out_of_time_does_not_hide_what_it_said_before(case, task, installed, tmp_path):
+    script = f"test -e {tmp_path}/tried && /bin/sleep 300; : > {tmp_path}/tried; echo denied; exit 7"
+
+    message = task.fail(settings(), few(V2), checks=[shell(script, 5)])
+
+    assert_names(message, r"exit code 7 and the output 'denied'; .* the last try gave no exit code in \d s")
+    assert case.images() == on(FEW, V1)
 
 
 def test_a_canary_that_failed_its_check_is_checked_again_before_another_node(case, task, installed):
