@@ -39,12 +39,13 @@ _HELM_MARKS = {
     path_to("metadata", "labels", "app.kubernetes.io/managed-by"),
 }
 _NAMESPACE_NAME = path_to("metadata", "labels", "kubernetes.io/metadata.name")
+_RESTART = path_to("spec", "template", "metadata", "annotations", RESTARTED_AT)
 _RECORDS = (
     _NAMESPACE_NAME,
     path_to("metadata", "annotations", "deprecated.daemonset.template.generation"),
     path_to("metadata", "finalizers"),
     path_to("metadata", "ownerReferences"),
-    path_to("spec", "template", "metadata", "annotations", RESTARTED_AT),
+    _RESTART,
 )
 # Terraform's typed resources send these unless they are told otherwise.
 _TERRAFORM_DEFAULTS = {
@@ -91,9 +92,10 @@ def on_record(entry: Json, obj: Json) -> set[Path]:
     return set()
 
 
-def is_from_manifest(obj: Json, *keys: str) -> bool:
-    fields = (members(each) if is_ours(each) else on_record(each, obj) for each in entries(obj))
-    return dig(last_applied(obj), *keys) is not None or any(path_to(*keys) in each for each in fields)
+def is_restart_from_manifest(obj: Json) -> bool:
+    """Whether a manifest, and not `kubectl rollout restart`, gave the pod template its mark of a restart."""
+    fields = applied_by_us(obj).union(*(on_record(each, obj) for each in entries(obj)))
+    return _RESTART in fields or find(last_applied(obj), _RESTART) is not NOTHING
 
 
 def is_predecessor(entry: Json, desired: Json, live: Json) -> bool:

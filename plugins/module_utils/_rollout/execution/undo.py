@@ -44,7 +44,9 @@ class Undo:
         self.lives = {ref: context.reader.get(ref) for ref in entries}
         self._foreign = {ref for ref, entry in entries.items() if not entry.is_ours(self.lives[ref])}
         self.obstacles = {ref: entries[ref].changed_by_others(self.lives[ref]) for ref in sorted(self._foreign)}
-        self._restarted = {ref for ref, entry in entries.items() if kind_of(ref) and self._keep_restart(entry)}
+        self._restarted: set[Ref] = set()
+        for ref in filter(kind_of, entries):
+            self._keep_restart(entries[ref])
         changed = [ref for ref, entry in entries.items() if entry.changes_content and ref not in self._foreign]
         back = [ref for ref in changed if entries[ref].is_restored(self.lives[ref])]
         self._watcher = SharedWatcher(context, is_rollback=True)
@@ -109,13 +111,12 @@ class Undo:
         objections = {ref: text for ref, text in verdict.objections.items() if ref not in self._blocked}
         return "; ".join({**objections, **self.obstacles}.values())
 
-    def _keep_restart(self, entry: Entry) -> bool:
+    def _keep_restart(self, entry: Entry) -> None:
         """A rollout that began during a restart recorded the earlier template, which the pods may since have left."""
         restart = origin.outside_restart(entry, self.lives[entry.ref])
         if entry.before and restart and origin.is_followed(restart, self._context.reader.workload(entry.ref).pods):
             entry.before = pod_template.restarted(entry.before, restart)
-            return True
-        return False
+            self._restarted.add(entry.ref)
 
     def _conclude(self, others: Mapping[Ref, WorkloadGoal]) -> Verdict:
         goals = {**others, **{each.ref: each.goal for each in self._rollbacks}}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..._kube.managers import is_from_manifest
-from ..._kube.objects import RESTARTED_AT, Json, Ref, dig, merge_patch
+from ..._kube.managers import is_restart_from_manifest
+from ..._kube.objects import RESTARTED_AT, Json, Ref, merge_patch
 from ..._pods.pod import Pod
 from ..workloads import pod_template
 from ..workloads.consumed import ConsumedConfig
@@ -17,7 +17,6 @@ from .entry import Entry
 from .state import Journal, State
 
 _MARKS = dict.fromkeys((pod_template.ROLLED_AT, RESTARTED_AT))
-_RESTART = ("spec", "template", "metadata", "annotations", RESTARTED_AT)
 
 
 def is_continued(journal: Journal, snapshot: Snapshot, lives: Objects, *, has_checks: bool) -> bool:
@@ -73,10 +72,10 @@ def working_pods(snapshot: Snapshot) -> dict[str, int]:
 
 def outside_restart(entry: Entry, live: Json | None) -> str | None:
     """The mark of someone's `kubectl rollout restart`, if going back would erase it."""
-    mark: str | None = dig(live, *_RESTART)
-    if not (live and mark and entry.before) or mark == dig(entry.before, *_RESTART):
+    mark = pod_template.restarted_at(live) if live else None
+    if not (live and mark and entry.before) or mark == pod_template.restarted_at(entry.before):
         return None
-    return mark if entry.is_ours(live) and not is_from_manifest(live, *_RESTART) else None
+    return mark if entry.is_ours(live) and not is_restart_from_manifest(live) else None
 
 
 def is_followed(restart: str, pods: Iterable[Pod]) -> bool:

@@ -55,6 +55,10 @@ def restarted(workload: Json, at: str) -> Json:
     return result
 
 
+def restarted_at(workload: Json) -> str | None:
+    return annotation(template(workload), RESTARTED_AT)
+
+
 def rolled_at(workload: Json) -> str | None:
     return annotation(template(workload), ROLLED_AT)
 
