@@ -17,6 +17,7 @@ from support.rollout.objects import PLANTED, V1, V2, agent, on, settings, token
 from support.rollout.releases import deployment, running
 
 CANARY = {"batches": [1, "100%"]}
+AMPLE = 30  # seconds, for a check that holds or is refused, and so never waits them out
 NOWHERE = "http://127.0.0.1:1"
 ONE = {"status": "success", "data": {"resultType": "scalar", "result": [0, "1"]}}
 
@@ -52,7 +53,7 @@ def test_an_error_rate_that_only_prometheus_sees_stops_at_one_node(case, install
     assert result.outcomes()[FEW[0]] == "failed"
 
     rates[V2] = 0.002
-    result = case.roll([settings(), few(V2)], checks=[check | {"timeout": 30}], **CANARY)
+    result = case.roll([settings(), few(V2)], checks=[check | {"timeout": AMPLE}], **CANARY)
     assert case.images() == on(FEW, V2)
     assert [(each["batch"], each["samples"][0]["value"]) for each in result["checks"]] == [(1, "0.002"), (2, "0.002")]
 
@@ -72,7 +73,7 @@ def test_no_answer_never_passes(case, task, installed, prometheus, query, fields
 
 
 def test_no_data_can_be_excused(case, task, installed, prometheus):
-    task.roll(settings(), few(V2), checks=[prometheus.check("absent_metric", max=1, allow_empty=True)])
+    task.roll(settings(), few(V2), checks=[prometheus.check("absent_metric", AMPLE, max=1, allow_empty=True)])
     assert case.images() == on(FEW, V2)
 
 
@@ -124,9 +125,9 @@ def test_prometheus_is_trusted_by_its_ca_or_on_request(case, task, installed, tm
 def test_a_check_that_could_never_be_made_is_refused_before_any_change(case, task, installed, prometheus, check_mode):
     grant(case, "rollout")
     bad = {
-        "parse error": prometheus.check("rate(errors[5m]", max=1),
+        "parse error": prometheus.check("rate(errors[5m]", AMPLE, max=1),
         "Prometheus at http://127.0.0.1:1 gave no answer": prometheus.check("up", max=1, url=NOWHERE),
-        "404": prometheus.check("up", max=1, url=f"{prometheus.url}/elsewhere"),
+        "404": prometheus.check("up", AMPLE, max=1, url=f"{prometheus.url}/elsewhere"),
         "services/proxy": {"prometheus": {"service": f"{case.namespace}/prometheus:9090", "query": "up", "min": 1}},
         "no program 'no-such-probe'": {"command": ["no-such-probe"]},
         "may not get pods/proxy": {"http": {"port": 80}},
@@ -147,7 +148,7 @@ def test_a_pod_that_the_proxy_cannot_reach_fails_with_the_example_rights(case, t
 
 
 def test_a_command_gets_the_nodes_and_pods_so_far_and_never_runs_in_check_mode(case, task, installed, tmp_path):
-    checks = [shell(f'echo "$UPKEEP_NODES/$UPKEEP_PODS" >> {tmp_path}/seen')]
+    checks = [shell(f'echo "$UPKEEP_NODES/$UPKEEP_PODS" >> {tmp_path}/seen', AMPLE)]
     task.roll(settings(), few(V2), checks=checks, check_mode=True, **CANARY)
     assert not (tmp_path / "seen").exists()
 
@@ -161,7 +162,7 @@ def test_a_command_gets_the_nodes_and_pods_so_far_and_never_runs_in_check_mode(c
 
 def test_a_command_is_tried_until_it_holds_and_its_output_loses_secrets(case, task, tmp_path):
     task.roll(settings(), token(), few(secret="token"))
-    second_time = shell(f"test -e {tmp_path}/tried || {{ : > {tmp_path}/tried; exit 1; }}", 10)
+    second_time = shell(f"test -e {tmp_path}/tried || {{ : > {tmp_path}/tried; exit 1; }}", AMPLE)
 
     message = task.fail(
         settings(), token(), few(V2, secret="token"), checks=[second_time, shell(f"echo denied {PLANTED}-one; exit 7")]
@@ -202,13 +203,13 @@ def test_a_canary_that_failed_its_check_is_checked_again_before_another_node(cas
 def test_an_install_that_fails_its_check_never_turns_ok_by_being_repeated(case, task, release):
     for _ in range(3):
         assert "left for inspection" in task.fail(settings(), few(), release=release, checks=[shell("exit 1")])
-    assert task.roll(settings(), few(), release=release, checks=[shell("exit 0")])["checks"][0]["passed"]
+    assert task.roll(settings(), few(), release=release, checks=[shell("exit 0", AMPLE)])["checks"][0]["passed"]
 
 
 def test_checks_run_in_the_module_too_and_its_output_has_no_header(case, installed):
     with serving(Recorder, answer=lambda *_: (200, ONE)) as server:
         fields = {"url": f"http://{server.address}", "query": "1", "max": 0, "headers": {"X-Token": PLANTED}}
-        checks = [shell("exit 0"), {"prometheus": fields, "timeout": 1}]
+        checks = [shell("exit 0", AMPLE), {"prometheus": fields, "timeout": 1}]
         result = case.fail([settings(), few(V2)], checks=checks, keywords={"async": 120, "poll": 1})
     assert ([each["passed"] for each in result["checks"]], case.images()) == ([True, False], on(FEW, V1))
 
